@@ -1,0 +1,1 @@
+"""Triage hundreds of plant sensors in the browser."""

@@ -1,0 +1,1 @@
+"""Time-series meta-features: a series in, 20 named numbers out."""

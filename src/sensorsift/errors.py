@@ -1,0 +1,26 @@
+"""Errors whose message is written for the user: it names the place, the value and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SensorsiftError(Exception):
+    """Shown without a traceback, by commands and pages alike."""
+
+
+class BadInput(SensorsiftError):
+    """A file, option or selection that the user can mend."""
+
+
+class StoreUnavailable(SensorsiftError):
+    """The database cannot be reached or written just now."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:
+    """The error for a name that does not exist, with the choices or the nearest of them."""
+    choices = sorted(known)
+    if 0 < len(choices) <= 20:
+        return BadInput(f'There is no {what} "{name}". Choose from: {", ".join(choices)}.')
+    close = get_close_matches(name, choices)
+    remedy = f"Did you mean {' or '.join(close)}?" if close else "`sensorsift catalog` lists what there is."
+    return BadInput(f'There is no {what} "{name}". {remedy}')

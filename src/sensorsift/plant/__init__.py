@@ -1,0 +1,1 @@
+"""The vocabulary that every layer shares: sensors, readings, units and plant time."""

@@ -1,0 +1,55 @@
+"""A sensor's catalog entry."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sensorsift.plant.time import DAY
+from sensorsift.plant.units import standard_unit
+
+LONGEST_HOLD = 31 * DAY
+LONGEST_NAME = 500
+
+
+class Kind(StrEnum):
+    ANALOGUE = "analogue"
+    STATE = "state"
+    COUNTER = "counter"
+    ANGLE = "angle"
+    SETPOINT = "setpoint"
+
+
+@dataclass(frozen=True)
+class Sensor:
+    name: str
+    id: int = 0
+    description: str = ""
+    unit: str = ""
+    kind: Kind = Kind.ANALOGUE
+    asset: str = ""
+    group: str = ""
+    driver: str = ""
+    covariates: tuple[str, ...] = ()
+    rated: float | None = None
+    low: float | None = None
+    high: float | None = None
+    min_change: float | None = None
+    hold: int | None = None
+    aliases: tuple[str, ...] = ()
+    formula: str = ""
+
+    @property
+    def peer_group(self) -> str:
+        """The catalog's group; without one, sensors of one unit are comparable."""
+        return self.group or standard_unit(self.unit) or "no unit"
+
+    @property
+    def words(self) -> frozenset[str]:
+        """The lower-case words of name and description: `WindDir_avg` has wind, dir and avg."""
+        text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{self.name} {self.description}")
+        return frozenset(re.findall(r"[^\W\d_]+", text.lower()))
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A sort key that puts TC2 before TC10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold()), name
