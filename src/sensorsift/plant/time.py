@@ -101,3 +101,11 @@ def iso(time: int) -> str:
 def round_up(duration: float) -> int:
     """The smallest round duration that is at least this long."""
     return next((step for step in ROUND_DURATIONS if step >= duration), ROUND_DURATIONS[-1])
+
+
+def show_length(duration: float) -> str:
+    """Roughly, as one would say it: 40 minutes, 3.5 hours."""
+    units = (("day", DAY, 2), ("hour", HOUR, 2), ("minute", MINUTE, 2), ("second", SECOND, 0))
+    name, count = next((name, duration / unit) for name, unit, least in units if duration >= least * unit)
+    text = f"{count:.0f}" if count >= 10 else f"{count:.2g}"
+    return f"{text} {name}{'' if text == '1' else 's'}"

@@ -1,0 +1,23 @@
+"""What engineers decided, with who and when."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Round:
+    """One fit of the plane. `excluded` names the sensors that left since the parent round."""
+
+    id: int
+    parent_id: int | None
+    selection: dict[str, Any]
+    excluded: tuple[str, ...]
+    note: str
+    who: str
+    at: int
+    undone: bool
+
+    @property
+    def query(self) -> dict[str, Any]:
+        """The parameters of the address that shows this round."""
+        return {**self.selection, "round": [str(self.id)]}

@@ -1,0 +1,111 @@
+"""Open a store, bring its schema up to date, and hand out transactions."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from sensorsift.errors import BadInput, StoreUnavailable
+from sensorsift.store import schema
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+REVISIONS = sorted(path.stem for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+_MIGRATION_LOCK = 0x51F7
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def make_engine(address: str) -> sa.Engine:
+    """An engine for `sqlite:///file` or `postgresql://...`."""
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("none")
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        url = url.set(drivername="postgresql+psycopg2")
+        waits = {} if "connect_timeout" in url.query else {"connect_timeout": 10}
+        return sa.create_engine(url, pool_pre_ping=True, max_overflow=30, connect_args=waits)
+    if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
+        raise BadInput("A database is named as sqlite:///plant.db or postgresql://user@host/name.")
+    return sa.create_engine(url, max_overflow=30, connect_args={"timeout": 60, "isolation_level": None})
+
+
+class Database:
+    def __init__(self, address: str) -> None:
+        self.engine = make_engine(address)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        if self.is_sqlite:
+            sa.event.listen(self.engine, "connect", _prepare_sqlite)
+        self._migrate()
+
+    @property
+    def name(self) -> str:
+        """The address without its password or options, for messages."""
+        url = self.engine.url
+        return sa.URL.create(
+            url.get_backend_name(), url.username, None, url.host, url.port, url.database
+        ).__str__()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
+                raise
+            cause = str(error.orig).strip().splitlines()[0]
+            raise StoreUnavailable(f"The database {self.name} cannot be used: {cause}") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        with self.reading() as connection, connection.begin():
+            if self.is_sqlite:  # take the write lock first: a reader that turns writer is refused, not queued
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return (sqlite if self.is_sqlite else postgresql).insert(table)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            exists = sa.inspect(connection).has_table(schema.VERSION_TABLE)
+            revision = connection.scalar(sa.text(f"SELECT * FROM {schema.VERSION_TABLE}")) if exists else None
+        if revision == REVISIONS[-1]:
+            return
+        if revision and revision not in REVISIONS:
+            raise BadInput(
+                f"{self.name} was written by a later sensorsift (schema {revision}). Upgrade to open it."
+            )
+        from alembic import command, config  # slow to import, and rarely needed
+
+        settings = config.Config()
+        settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        with self.writing() as connection:
+            if not self.is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            settings.attributes["connection"] = connection
+            command.upgrade(settings, "head")
+
+
+def _prepare_sqlite(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    # Changing the journal mode does not wait for a lock, so two processes that create one store take turns.
+    for attempts_left in reversed(range(100)):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except connection.OperationalError as error:
+            if not attempts_left or error.sqlite_errorname != "SQLITE_BUSY":
+                raise
+            time.sleep(0.05)

@@ -1,0 +1,1 @@
+"""Files of readings and catalogs. Libraries decode and parse; this package decides what a table means."""

@@ -1,0 +1,93 @@
+"""The first schema."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+from tzlocal import get_localzone_name
+
+revision = "0001"
+down_revision = None
+
+TIME = sa.DateTime(timezone=True)
+
+
+def required(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names]
+
+
+def optional(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind) for name in names]
+
+
+def reference(name: str, table: str, **options: bool) -> sa.Column[int]:
+    return sa.Column(name, sa.Integer, sa.ForeignKey(f"{table}.id"), **options)  # type: ignore[arg-type]
+
+
+def signed(name: str, *columns: sa.Column[Any], **options: Any) -> None:
+    """A table of things that someone did at some time."""
+    op.create_table(name, *columns, *required(sa.Text, "who"), *required(TIME, "at"), **options)
+
+
+def serial() -> sa.Column[int]:
+    return sa.Column("id", sa.Integer, primary_key=True)
+
+
+def upgrade() -> None:
+    plant = op.create_table(
+        "sift_plant",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        *required(sa.BigInteger, "version"),
+        *required(sa.Text, "zone"),
+    )
+    op.bulk_insert(plant, [{"id": 1, "version": 0, "zone": get_localzone_name() or "UTC"}])
+    op.create_table(
+        "sift_sensor",
+        serial(),
+        sa.Column("name", sa.Text, nullable=False, unique=True),
+        *required(sa.Boolean, "listed"),
+        *required(sa.Text, "description", "unit", "kind", "asset", "group", "driver", "formula"),
+        *required(sa.JSON, "covariates", "aliases"),
+        *optional(sa.Double, "rated", "low", "high", "min_change"),
+        *optional(sa.BigInteger, "hold"),
+    )
+    signed(
+        "sift_batch",
+        serial(),
+        *required(sa.Text, "source"),
+        *optional(sa.BigInteger, "published", "withdrawn"),
+        *optional(sa.JSON, "summary"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "sift_block",
+        reference("sensor_id", "sift_sensor", primary_key=True),
+        sa.Column("last_time", TIME, primary_key=True),
+        sa.Column("first_time", TIME, primary_key=True),
+        reference("batch_id", "sift_batch", primary_key=True, index=True),
+        *required(sa.Integer, "count", "bad"),
+        *optional(sa.Double, "min", "max", "mean"),
+        *optional(TIME, "min_time", "max_time"),
+        *required(sa.BigInteger, "longest_interval"),
+        *required(sa.LargeBinary, "payload"),
+    )
+    signed(
+        "sift_round",
+        serial(),
+        reference("parent_id", "sift_round", index=True),
+        *required(sa.JSON, "selection"),
+        *required(sa.Text, "note"),
+    )
+    op.create_table(
+        "sift_exclusion",
+        reference("round_id", "sift_round", primary_key=True),
+        reference("sensor_id", "sift_sensor", primary_key=True, index=True),
+    )
+    signed("sift_round_undo", reference("round_id", "sift_round", primary_key=True))
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE sift_block ALTER payload SET STORAGE EXTERNAL")  # it is compressed already
+        if op.get_bind().scalar(sa.text("SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'")):
+            op.execute(
+                "SELECT create_hypertable('sift_block', 'last_time', "
+                "chunk_time_interval => INTERVAL '90 days', create_default_indexes => false)"
+            )

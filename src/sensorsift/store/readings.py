@@ -1,0 +1,133 @@
+"""Read sensors' readings from the blocks of the visible batches."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from sensorsift.errors import BadInput
+from sensorsift.plant.readings import Readings, merge
+from sensorsift.plant.sensors import LONGEST_HOLD, Sensor
+from sensorsift.plant.time import ALL_TIME, Period
+from sensorsift.store.blocks import Codec
+from sensorsift.store.database import Database
+from sensorsift.store.schema import Time, batch, block, sensor
+
+READINGS_AT_ONCE = 4_000_000
+SENSORS_AT_ONCE = 1000
+MOST_READINGS_OF_A_SENSOR = 200_000_000
+
+
+class Extent(NamedTuple):
+    """Of the blocks that touch a period. A reading that was replaced counts twice."""
+
+    first: int
+    last: int
+    readings: int
+
+
+class BlockReader:
+    """Reads the store as it was at one data version, whatever is published meanwhile."""
+
+    def __init__(self, db: Database, version: int) -> None:
+        self.db, self.version = db, version
+        self._visible = sa.and_(
+            batch.c.published <= self.version,
+            sa.or_(batch.c.withdrawn.is_(None), batch.c.withdrawn > self.version),
+        )
+
+    def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
+        """By sensor id, for the sensors that have any."""
+        query = (
+            sa.select(
+                block.c.sensor_id,
+                sa.func.min(block.c.first_time),
+                sa.func.max(block.c.last_time),
+                sa.func.sum(block.c["count"]),
+            )
+            .join(batch)
+            .where(self._visible, block.c.last_time >= period.start, block.c.first_time < period.end)
+            .group_by(block.c.sensor_id)
+        )
+        return {row[0]: Extent(*row[1:]) for row in self._for_each(query, block.c.sensor_id, sensors)}
+
+    def newest(self, sensors: Sequence[Sensor]) -> dict[int, int]:
+        """The time of the last reading, by sensor id. It costs the same however long the history is."""
+        query = sa.select(sensor.c.id, self._last_block_end(ALL_TIME))
+        return {id_: time for id_, time in self._for_each(query, sensor.c.id, sensors) if time is not None}
+
+    def read(
+        self, sensors: Sequence[Sensor], period: Period = ALL_TIME, *, lead_in: int = 0
+    ) -> Iterator[Readings]:
+        """Each sensor's readings in turn, after up to `lead_in` earlier ones. Holds few sensors at a time."""
+        codec = Codec()
+        for chunk in self._chunks(sensors, period):
+            payloads = defaultdict(list)
+            rows = self._payloads(chunk, period, lead_in)
+            for sensor_id, _, _, payload in sorted(rows, key=lambda row: (row[1], row[2])):
+                payloads[sensor_id].append(payload)
+            for entry in chunk:
+                yield merge([codec.readings(part) for part in payloads[entry.id]]).within(
+                    period, lead_in=lead_in
+                )
+
+    def _for_each(
+        self, query: sa.Select[*tuple[Any, ...]], column: sa.Column[int], sensors: Sequence[Sensor]
+    ) -> Iterator[Any]:
+        with self.db.reading() as connection:
+            for first in range(0, len(sensors), SENSORS_AT_ONCE):
+                ids = [entry.id for entry in sensors[first : first + SENSORS_AT_ONCE]]
+                yield from connection.execute(query.where(column.in_(ids))).all()
+
+    def _last_block_end(self, period: Period) -> sa.ScalarSelect[Any]:
+        """For the enclosing query's sensor, the end of its last block that ends within the period."""
+        return (
+            sa.select(block.c.last_time)
+            .join(batch)
+            .where(block.c.sensor_id == sensor.c.id, self._visible)
+            .where(block.c.last_time >= period.start, block.c.last_time < period.end)
+            .order_by(block.c.last_time.desc())
+            .limit(1)
+            .scalar_subquery()
+        )
+
+    def _chunks(self, sensors: Sequence[Sensor], period: Period) -> Iterator[list[Sensor]]:
+        extents = self.extents(sensors, period)
+        chunk: list[Sensor] = []
+        size = 0
+        for entry in sensors:
+            count = extents[entry.id].readings if entry.id in extents else 0
+            if count > MOST_READINGS_OF_A_SENSOR:
+                raise BadInput(
+                    f"{entry.name} has {count:,} readings in this period, and the limit is "
+                    f"{MOST_READINGS_OF_A_SENSOR:,}. Choose a shorter period."
+                )
+            if chunk and (size + count > READINGS_AT_ONCE or len(chunk) == SENSORS_AT_ONCE):
+                yield chunk
+                chunk, size = [], 0
+            chunk.append(entry)
+            size += count
+        if chunk:
+            yield chunk
+
+    def _payloads(self, sensors: Sequence[Sensor], period: Period, lead_in: int) -> Sequence[Any]:
+        ids = [entry.id for entry in sensors]
+        query = (
+            sa.select(block.c.sensor_id, batch.c.published, block.c.first_time, block.c.payload)
+            .join(batch)
+            .where(self._visible, block.c.first_time < period.end)
+        )
+        if lead_in:
+            before = Period(period.start - LONGEST_HOLD, period.start)
+            since = sa.func.coalesce(self._last_block_end(before), sa.literal(period.start, Time))
+            starts = sa.select(sensor.c.id, since.label("since")).where(sensor.c.id.in_(ids))
+            lead = starts.cte("lead_in").prefix_with("MATERIALIZED")
+            query = query.join(
+                lead, sa.and_(block.c.sensor_id == lead.c.id, block.c.last_time >= lead.c.since)
+            )
+            query = query.where(block.c.last_time >= before.start)
+        else:
+            query = query.where(block.c.sensor_id.in_(ids), block.c.last_time >= period.start)
+        with self.db.reading() as connection:
+            return connection.execute(query).all()

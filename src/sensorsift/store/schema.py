@@ -1,0 +1,114 @@
+"""The tables, the same on SQLite, PostgreSQL and TimescaleDB. A change here needs a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Column, ForeignKey
+
+from sensorsift.plant.time import from_datetime, to_datetime
+
+VERSION_TABLE = "sift_schema"
+
+
+class Time(sa.TypeDecorator[int]):
+    """Microseconds in Python; a UTC timestamp for whoever reads the database with SQL."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: int | None, dialect: Any) -> datetime | None:
+        return None if value is None else to_datetime(value)
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> int | None:
+        return None if value is None else from_datetime(value if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+def _required(name: str, *kind: Any) -> Column[Any]:
+    return Column(name, *kind, nullable=False)
+
+
+def _who_and_when() -> list[Column[Any]]:
+    return [_required("who", sa.Text), _required("at", Time)]
+
+
+metadata = sa.MetaData()
+
+# One row. `version` rises with every change to readings or catalog, and keys the caches.
+plant = sa.Table(
+    "sift_plant",
+    metadata,
+    Column("id", sa.Integer, primary_key=True, autoincrement=False),
+    _required("version", sa.BigInteger),
+    _required("zone", sa.Text),
+)
+
+# An import reserves ids for its new sensors, and lists them only when it is published.
+sensor = sa.Table(
+    "sift_sensor",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    Column("name", sa.Text, nullable=False, unique=True),
+    _required("listed", sa.Boolean),
+    *(
+        _required(name, sa.Text)
+        for name in ("description", "unit", "kind", "asset", "group", "driver", "formula")
+    ),
+    *(_required(name, sa.JSON) for name in ("covariates", "aliases")),
+    *(Column(name, sa.Double) for name in ("rated", "low", "high", "min_change")),
+    Column("hold", sa.BigInteger),
+)
+
+# A batch is visible in the versions from `published` up to `withdrawn`.
+batch = sa.Table(
+    "sift_batch",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("source", sa.Text),
+    *_who_and_when(),
+    Column("published", sa.BigInteger),
+    Column("withdrawn", sa.BigInteger),
+    Column("summary", sa.JSON),
+    sqlite_autoincrement=True,
+)
+
+# Min, max and mean are of the usable readings. The payload comes last, so SQLite reads summaries without it.
+block = sa.Table(
+    "sift_block",
+    metadata,
+    Column("sensor_id", ForeignKey(sensor.c.id), primary_key=True),
+    Column("last_time", Time, primary_key=True),
+    Column("first_time", Time, primary_key=True),
+    Column("batch_id", ForeignKey(batch.c.id), primary_key=True, index=True),
+    _required("count", sa.Integer),
+    _required("bad", sa.Integer),
+    *(Column(name, sa.Double) for name in ("min", "max", "mean")),
+    *(Column(name, Time) for name in ("min_time", "max_time")),
+    _required("longest_interval", sa.BigInteger),
+    _required("payload", sa.LargeBinary),
+)
+
+# Rounds form a tree: stepping back and going on makes a branch. No row is ever changed.
+round_ = sa.Table(
+    "sift_round",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    Column("parent_id", ForeignKey("sift_round.id"), index=True),
+    _required("selection", sa.JSON),
+    _required("note", sa.Text),
+    *_who_and_when(),
+)
+
+exclusion = sa.Table(
+    "sift_exclusion",
+    metadata,
+    Column("round_id", ForeignKey(round_.c.id), primary_key=True),
+    Column("sensor_id", ForeignKey(sensor.c.id), primary_key=True, index=True),
+)
+
+round_undo = sa.Table(
+    "sift_round_undo",
+    metadata,
+    Column("round_id", ForeignKey(round_.c.id), primary_key=True),
+    *_who_and_when(),
+)
