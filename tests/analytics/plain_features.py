@@ -18,7 +18,11 @@ class LowPassWindow(int):
 
 def stl(x, p):
     trend = math.ceil(1.5 * p / (1 - 1.5 / 11)) | 1
-    jumps = {"seasonal_jump": 2, "trend_jump": math.ceil(trend / 10), "low_pass_jump": math.ceil((p | 1) / 10)}
+    jumps = {
+        "seasonal_jump": 2,
+        "trend_jump": math.ceil(trend / 10),
+        "low_pass_jump": math.ceil((p | 1) / 10),
+    }
     model = STL(x, period=p, seasonal=11, seasonal_deg=0, trend=trend, low_pass=LowPassWindow(p | 1), **jumps)
     return model.fit(inner_iter=2, outer_iter=0)
 

@@ -4,18 +4,39 @@ Kernels are serial and release the GIL, and a thread pool runs them side by side
 `parallel=True` can abort the process when two of the server's threads enter it at once.
 """
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _CompileNotice(event.Listener):
+    """The first run after an install compiles for some seconds, which must not look like a hang."""
+
+    def on_start(self, _: object) -> None:
+        _announce_compiling()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("sensorsift").info("Compiling for this computer. It takes a few seconds, once.")
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Kernel) -> Kernel:

@@ -86,7 +86,9 @@ def shift_level_max(series: Series) -> FloatArray:
     return series.shifts[0]
 
 
-@feature("Largest scatter shift", "The largest change in variance from one window to the next.", Scale.SQUARED)
+@feature(
+    "Largest scatter shift", "The largest change in variance from one window to the next.", Scale.SQUARED
+)
 def shift_var_max(series: Series) -> FloatArray:
     return series.shifts[2]
 

@@ -27,7 +27,9 @@ def extract(values: FloatArray, period: int, *, threads: int = CORES) -> pd.Data
     """
     count, n = values.shape
     if not 2 <= period <= n - 2:
-        raise BadInput(f"A window of {period} steps does not fit {n} steps. Choose --period from 2 to {n - 2}.")
+        raise BadInput(
+            f"A window of {period} steps does not fit {n} steps. Choose --period from 2 to {n - 2}."
+        )
     table = np.empty((len(FORMULAS), count))
     size = max(1, VALUES_AT_ONCE // n)
 

@@ -109,17 +109,17 @@ def _decompose(
                 is_long = phase < n % period
                 count = n // period + is_long
                 for k in range(count):
-                    i = np.uint64(phase + k * period)
-                    phase_values[k] = x[i] - trend[i]
+                    at = np.uint64(phase + k * period)
+                    phase_values[k] = x[at] - trend[at]
                 if is_long:
                     _smooth(long, phase_values, phase_smooth)
                 else:
                     _smooth(short, phase_values, phase_smooth)
                 for k in range(count + 2):
-                    i = np.uint64(phase + k * period)
-                    cycle[i] = work[i] = phase_smooth[k]
+                    at = np.uint64(phase + k * period)
+                    cycle[at] = work[at] = phase_smooth[k]
             length = _moving_mean(work, _moving_mean(work, len(work), period), period)
-            _moving_mean(work, length, np.int64(3))
+            _moving_mean(work, length, 3)
             _smooth(low_pass, work, low)
             season = cycle[period:]
             for i in range(n):

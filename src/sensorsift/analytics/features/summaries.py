@@ -111,10 +111,8 @@ def largest_shifts(deviations: FloatArray, period: int, resolution: FloatArray, 
             count = min(i + 1, period)
             variances[i] = (variances[i] - means[i] * means[i] / count) / (count - 1)
             means[i] /= count
-        shifts[0, row], shifts[1, row] = _largest_change(means, period, np.int64(0), resolution[row])
-        shifts[2, row], shifts[3, row] = _largest_change(
-            variances, period, np.int64(1), resolution[row] * sd[row]
-        )
+        shifts[0, row], shifts[1, row] = _largest_change(means, period, 0, resolution[row])
+        shifts[2, row], shifts[3, row] = _largest_change(variances, period, 1, resolution[row] * sd[row])
     return shifts
 
 

@@ -1,0 +1,1 @@
+"""A group of sensors on one regular time grid, each with a status."""

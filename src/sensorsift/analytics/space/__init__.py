@@ -1,0 +1,1 @@
+"""The feature space: sensors as points on the first two principal components."""

@@ -1,0 +1,44 @@
+"""How often a sensor logs, and how long its last value stands."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sensorsift.plant.arrays import IntArray
+from sensorsift.plant.sensors import LONGEST_HOLD, Sensor
+from sensorsift.plant.time import MINUTE, ROUND_DURATIONS, round_up
+
+# So many readings from before a period tell the spacing of a sensor that hardly logs within it.
+LEAD_IN = 50
+
+
+def hold_time(sensor: Sensor, times: IntArray) -> int:
+    """How long a reading stands before there is a gap: the catalog's `hold`, else inferred.
+
+    A regular logger holds for one and a half of its intervals, so one missed reading is a gap. One that
+    logs on change holds for four times its long intervals. Two readings show no habit and are not held.
+    """
+    if sensor.hold is not None:
+        return sensor.hold
+    if len(times) < 3:
+        return 0
+    intervals = np.sort(times[1:] - times[:-1])
+    last = len(intervals) - 1
+    usual, long = int(intervals[last // 2]), int(intervals[last * 9 // 10])
+    return min(usual * 3 // 2 if long <= 1.5 * usual else 4 * long, LONGEST_HOLD)
+
+
+def usual_spacing(sensors_times: Iterable[IntArray]) -> int:
+    """The middle sensor's median interval: as it is for a clockwork logger, else a round value near it."""
+    intervals = [np.sort(np.diff(times)) for times in sensors_times if len(times) > 1]
+    if not intervals:
+        return MINUTE
+    middle = sorted(intervals, key=_median)[(len(intervals) - 1) // 2]
+    spacing = _median(middle)
+    if spacing in ROUND_DURATIONS or np.mean(middle == spacing) > 0.75:
+        return spacing
+    return round_up(0.9 * spacing)
+
+
+def _median(ordered: IntArray) -> int:
+    return int(ordered[(len(ordered) - 1) // 2])

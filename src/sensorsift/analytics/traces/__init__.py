@@ -1,0 +1,1 @@
+"""Readings reduced to what a plot can show."""

@@ -1,0 +1,15 @@
+"""A sensor's readings, ready to draw."""
+
+from dataclasses import dataclass
+
+from sensorsift.plant.arrays import FloatArray, IntArray
+from sensorsift.plant.sensors import Sensor
+
+
+@dataclass(frozen=True)
+class Trace:
+    sensor: Sensor
+    times: IntArray
+    values: FloatArray
+    """NaN breaks the line, and stands at the time of the last reading before a gap."""
+    bad_times: IntArray
