@@ -1,0 +1,1 @@
+"""Commands, pages and the workflows that both call."""

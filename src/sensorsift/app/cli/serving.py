@@ -1,0 +1,48 @@
+"""Commands that serve the dashboard."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from sensorsift.app.cli.commands import app, command
+from sensorsift.app.cli.output import note
+
+if TYPE_CHECKING:
+    from sensorsift.app.workflows.workspace import Workspace
+
+Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+@command("serve")
+def serve(
+    workspace: "Workspace",
+    host: Annotated[str, Option(help="A loopback address.")] = "127.0.0.1",
+    port: Port = 8050,
+) -> None:
+    """Serve the dashboard."""
+    from sensorsift.app.server import run
+
+    run(workspace, host, port, lambda address: note(f"Serving {workspace.db.name} at {address}"))
+
+
+@app.command()
+def demo(
+    port: Port = 8050,
+    browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
+    db: Annotated[str | None, Option(metavar="URL", help="An empty store, if not the demo's own.")] = None,
+    tz: Annotated[str | None, Option(metavar="ZONE", envvar="SENSORSIFT_TZ", help="Plant time.")] = None,
+) -> None:
+    """Serve a simulated plant from a store of its own."""
+    note("Preparing the simulated plant...")
+    import webbrowser
+    from threading import Thread
+
+    from sensorsift.app.demo.loading import open_demo
+    from sensorsift.app.server import run
+
+    def announce(address: str) -> None:
+        note(f"Serving the simulated plant at {address}")
+        if browser:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    run(open_demo(db, tz), "127.0.0.1", port, announce)

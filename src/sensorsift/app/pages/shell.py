@@ -1,0 +1,54 @@
+"""The frame around every page, and the choice of page by address."""
+
+from collections.abc import Callable
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, callback, dcc, html
+from dash.development.base_component import Component
+
+from sensorsift.app.pages import triage
+from sensorsift.app.pages.wiring import in_browser
+from sensorsift.components.controls import notice
+
+PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
+    "/triage": ("Triage", triage.layout),
+}
+THEME = {
+    "primaryColor": "blue",
+    "primaryShade": 8,
+    "defaultRadius": "sm",
+    "fontFamily": "system-ui, sans-serif",
+}
+
+
+def layout() -> Component:
+    links = [dcc.Link(title, href=path) for path, (title, _) in PAGES.items()]
+    scheme = dmc.ColorSchemeToggle(
+        lightIcon="☾", darkIcon="☀", variant="default", **{"aria-label": "Light or dark"}
+    )
+    return dmc.MantineProvider(
+        [
+            dcc.Location("address", refresh=False),
+            dcc.Store("path"),
+            dcc.Store("shown"),
+            dcc.Download("download"),
+            dmc.NotificationContainer(id="messages"),
+            html.Header([html.H1("sensorsift"), html.Nav(links), scheme], className="masthead"),
+            html.Main(id="page"),
+        ],
+        theme=THEME,
+        defaultColorScheme="auto",
+    )
+
+
+@callback(Output("page", "children"), Input("path", "data"))
+def show_page(path: str) -> Component:
+    path = "/triage" if path == "/" else path.rstrip("/")
+    if path not in PAGES:
+        return notice("There is no such page. Choose one above.")
+    return PAGES[path][1]()
+
+
+in_browser("address.path", Output("path", "data"), Input("address", "pathname"))
+in_browser("address.show", Input("shown", "data"))
+in_browser("address.change", Input({"param": ALL}, "value"), Input({"flag": ALL}, "checked"))

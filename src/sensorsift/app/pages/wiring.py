@@ -1,0 +1,92 @@
+"""What every page's callbacks use: the store, the address, and functions that run in the browser."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+import dash
+import flask
+import pandas as pd
+from dash import ctx, dcc
+from dash.exceptions import PreventUpdate
+
+from sensorsift.app.workflows.workspace import Snapshot, Workspace
+from sensorsift.components.controls import Shown
+from sensorsift.components.table import download
+from sensorsift.plant.selection import Query
+from sensorsift.plant.time import ALL_TIME, SECOND, Period
+
+SELECTION = ("sensors", "group", "asset", "from", "to", "last", "step")
+
+
+def workspace() -> Workspace:
+    return flask.current_app.extensions["sensorsift"]
+
+
+def snapshot() -> Snapshot:
+    return workspace().snapshot()
+
+
+def in_browser(function: str, *dependencies: Any, **options: Any) -> None:
+    """Wire up `script.function` from the assets."""
+    dash.clientside_callback(dash.ClientsideFunction(*function.split(".")), *dependencies, **options)
+
+
+def on_click(button: str | dict[str, Any], *states: dash.State) -> Callable[[Callable[..., None]], None]:
+    """Run an action with the states' values. Dash also calls back when a button appears, which is no click."""
+
+    def register(action: Callable[..., None]) -> None:
+        running = [(dash.Output(button, "loading"), True, False)] if isinstance(button, str) else None
+
+        @dash.callback(dash.Input(button, "n_clicks"), *states, prevent_initial_call=True, running=running)
+        def clicked(_: object, *values: Any) -> None:
+            if not any(trigger["value"] for trigger in ctx.triggered):
+                raise PreventUpdate
+            action(*values)
+
+    return register
+
+
+def watch(id_: str, *parameters: str) -> list[dcc.Store]:
+    """Stores for a layout. The first holds these parameters of the address, and changes only when they do."""
+    names = f"{id_}-names"
+    address = dash.Input("address", "search")
+    in_browser(
+        "address.part", dash.Output(id_, "data"), address, dash.Input(names, "data"), dash.State(id_, "data")
+    )
+    return [dcc.Store(id_), dcc.Store(names, data=parameters)]
+
+
+def search(query: Query) -> str:
+    return f"?{urlencode(query, doseq=True)}"
+
+
+def go(query: Query) -> None:
+    dash.set_props("address", {"search": search(query)})
+
+
+def show_controls(shown: Shown) -> None:
+    dash.set_props("shown", {"data": shown})
+
+
+def send_csv(name: str, table: pd.DataFrame) -> None:
+    dash.set_props("download", {"data": download(name, list(table), table.to_numpy().tolist())})
+
+
+def tell(message: str, *, failed: bool = False) -> None:
+    """A passing message, from any callback."""
+    toast = {
+        "action": "show",
+        "message": message,
+        "color": "red" if failed else "blue",
+        "autoClose": not failed and 5000,
+    }
+    dash.set_props("messages", {"sendNotifications": [toast]})
+
+
+def zoomed(zoom: list[float] | None, whole: Period) -> Period:
+    """The range that a graph's time axis shows."""
+    if not zoom:
+        return whole
+    start, end = (min(max(round(edge * 1000), ALL_TIME.start), ALL_TIME.end) for edge in sorted(zoom))
+    return Period(start, max(end, start + SECOND // 100))

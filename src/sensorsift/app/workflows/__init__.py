@@ -1,0 +1,1 @@
+"""One use case each: read the store, analyse, record."""

@@ -1,0 +1,136 @@
+"""One group over one period: every sensor's status, and the features of those that vary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sensorsift.analytics.features.extract import default_period, extract
+from sensorsift.analytics.grid.build import without_gaps
+from sensorsift.analytics.grid.results import Grid, Status
+from sensorsift.app.workflows.gridding import ENOUGH_STEPS, read_grid
+from sensorsift.app.workflows.selecting import by_group, select_sensors
+from sensorsift.app.workflows.workspace import Snapshot, remembered
+from sensorsift.errors import BadInput
+from sensorsift.plant.arrays import FloatArray
+from sensorsift.plant.selection import Selection
+from sensorsift.plant.sensors import Kind, Sensor
+from sensorsift.plant.time import Period, round_up, show_duration
+from sensorsift.plant.units import KELVIN, is_temperature, standard_unit
+
+FEWEST_STEPS = 24
+SENSORS_AT_ONCE = 2000
+
+
+class TooShort(BadInput):
+    def __init__(self, steps: int, step: int) -> None:
+        self.offer = show_duration(round_up(ENOUGH_STEPS * step))
+        super().__init__(
+            f"The period is too short: it has {steps} steps of {show_duration(step)} with data, and the "
+            f"features need {FEWEST_STEPS}. Choose a longer period, such as the last {self.offer}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fleet:
+    group: str
+    period: Period
+    sensors: list[Sensor]
+    """All that were selected, in the order of the grid's rows."""
+    statuses: dict[str, Status]
+    grid: Grid
+    window: int
+    """The features' window, in steps."""
+    features: pd.DataFrame
+    """A row for each analysed sensor."""
+    in_kelvin: bool
+    notes: list[str]
+
+    @property
+    def nbytes(self) -> int:
+        return self.grid.values.nbytes
+
+
+def group_selections(snapshot: Snapshot, selection: Selection) -> list[Selection]:
+    """The selection split by group, the group with the most comparable sensors first."""
+    groups = by_group(select_sensors(snapshot, selection))
+    comparable = {name: sum(is_compared(s, selection) for s in members) for name, members in groups.items()}
+    return [replace(selection, group=name) for name in sorted(groups, key=lambda name: -comparable[name])]
+
+
+def is_compared(sensor: Sensor, selection: Selection) -> bool:
+    """One on/off tag would shrink everyone else's spread, so such kinds come in only by their exact name."""
+    return sensor.kind in (Kind.ANALOGUE, Kind.COUNTER) or sensor.name in selection.sensors
+
+
+def each_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> Iterator[Fleet | str]:
+    """Each group's fleet, or why it has none. Raises if no group has one."""
+    parts, failures = group_selections(snapshot, selection), []
+    for part in parts:
+        try:
+            yield load_fleet(snapshot, part, window)
+        except BadInput as error:
+            failures.append(error)
+            if len(failures) == len(parts):
+                raise failures[0] from None
+            yield f"{part.group}: left out. {error}"
+
+
+@remembered
+def load_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> Fleet:
+    """`selection` names a group."""
+    selected = select_sensors(snapshot, selection)
+    compared = [sensor for sensor in selected if is_compared(sensor, selection)]
+    others = [sensor for sensor in selected if not is_compared(sensor, selection)]
+    if not compared:
+        raise BadInput(
+            "The chosen sensors are all states, angles or setpoints. "
+            "Name each one exactly to compare them, or change their kind in the catalog."
+        )
+    period, grid = read_grid(snapshot, compared, selection)
+    rows = grid.rows(Status.ANALYSED)
+    steps = int(grid.live_steps.sum()) if len(rows) else grid.values.shape[1]
+    if steps < FEWEST_STEPS:
+        raise TooShort(steps, grid.step)
+    window = default_period(grid.step, steps) if window is None else window
+    analysed = [compared[row] for row in rows]
+    in_kelvin = all(is_temperature(sensor.unit) for sensor in analysed)
+    parts = []
+    for first in range(0, max(len(rows), 1), SENSORS_AT_ONCE):
+        part = slice(first, first + SENSORS_AT_ONCE)
+        values = without_gaps(grid, rows[part]) if len(rows) else np.empty((0, steps))
+        parts.append(extract(_to_kelvin(values, analysed[part]) if in_kelvin else values, window))
+    features = pd.concat(parts).set_axis(pd.Index([s.name for s in analysed], object, name="sensor"))
+    statuses = dict(zip((sensor.name for sensor in compared), grid.statuses, strict=True))
+    statuses |= {sensor.name: Status.EXCLUDED for sensor in others}
+    notes = list(_notes(period, grid, analysed, features, in_kelvin))
+    return Fleet(
+        selection.group, period, compared + others, statuses, grid, window, features, in_kelvin, notes
+    )
+
+
+def _to_kelvin(values: FloatArray, sensors: list[Sensor]) -> FloatArray:
+    factors = np.array([KELVIN[standard_unit(sensor.unit)] for sensor in sensors]).reshape(-1, 2)
+    values *= factors[:, :1]
+    values += factors[:, 1:]
+    return values
+
+
+def _notes(
+    period: Period, grid: Grid, analysed: list[Sensor], features: pd.DataFrame, in_kelvin: bool
+) -> Iterator[str]:
+    if not analysed:
+        return
+    units = sorted({standard_unit(sensor.unit) or "none" for sensor in analysed})
+    sizes = np.quantile(features[["min", "max"]].abs().max(axis=1), (0.05, 0.95), method="nearest")
+    if len(units) > 1 and not in_kelvin:
+        yield f"This group mixes units ({', '.join(units[:6])}). Give each its own group in the catalog."
+    elif sizes[1] > 100 * sizes[0]:
+        yield (
+            f"This group mixes scales, from about {sizes[0]:.2g} to {sizes[1]:.3g}, so size alone may set "
+            "sensors apart. Split it in the catalog, or leave out the features of level and spread."
+        )
+    missing = 1 - grid.live_steps.sum() * grid.step / period.length
+    if missing > 0.05:
+        yield f"No sensor has data for {missing:.0%} of this period. Those steps are left out."

@@ -1,0 +1,63 @@
+"""Choose a group's period and step, and read it onto that grid."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sensorsift.analytics.grid.build import build_grid, default_step
+from sensorsift.analytics.grid.results import Grid
+from sensorsift.analytics.spacing import LEAD_IN, usual_spacing
+from sensorsift.app.workflows.selecting import no_readings, select_period, with_readings
+from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.plant.arrays import IntArray
+from sensorsift.plant.selection import Selection
+from sensorsift.plant.sensors import Sensor
+from sensorsift.plant.time import ALL_TIME, DAY, Period
+
+ENOUGH_STEPS = 200
+SAMPLE = 32
+
+
+def read_grid(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection) -> tuple[Period, Grid]:
+    """The period as chosen, and a grid over the part of it that has readings."""
+    period = select_period(snapshot, sensors, selection, DAY, step=1)
+    spacing = usual_spacing(_sample_times(snapshot, sensors, period))
+    if selection.end is None:
+        step = selection.step or default_step(spacing, with_readings(snapshot, sensors, period).length)
+        period = select_period(snapshot, sensors, selection, DAY, step=step)
+    if selection.start is None and not selection.last:
+        period = _extended(snapshot, sensors, period, selection.step or spacing)
+    filled = with_readings(snapshot, sensors, period)
+    step = selection.step or default_step(spacing, filled.length)
+    span = Period(filled.start - (filled.start - period.start) % step, filled.end)
+    grid = build_grid(sensors, snapshot.read(sensors, period, lead_in=LEAD_IN), span, step)
+    if not grid.has_readings:
+        raise no_readings(snapshot, sensors, period)
+    return period, grid
+
+
+def _sample_times(
+    snapshot: Snapshot, sensors: Sequence[Sensor], period: Period, lead_in: int = LEAD_IN
+) -> list[IntArray]:
+    """The times of an even sample of the sensors that have readings in the period."""
+    extents = snapshot.extents(sensors, period)
+    logging = [sensor for sensor in sensors if sensor.id in extents]
+    sample = logging[:: len(logging) // SAMPLE + 1]
+    return [readings.times for readings in snapshot.read(sample, period, lead_in=lead_in)]
+
+
+def _extended(snapshot: Snapshot, sensors: Sequence[Sensor], day: Period, step: int) -> Period:
+    """Back by whole days, until the period holds enough steps with data or all that there is."""
+    period, oldest = day, None
+    while True:
+        times = [np.empty(0, np.int64), *_sample_times(snapshot, sensors, period, lead_in=0)]
+        steps_back = np.unique((day.end - 1 - np.concatenate(times)) // step)
+        if len(steps_back) >= ENOUGH_STEPS:
+            break
+        if oldest is None:
+            oldest = with_readings(snapshot, sensors, Period(ALL_TIME.start, day.end)).start
+        if period.start <= oldest:
+            break
+        period = Period(max(day.end - 4 * period.length, oldest), day.end)
+    reach = (int(steps_back[:ENOUGH_STEPS].max(initial=0)) + 1) * step
+    return Period(day.end - -(-reach // DAY) * DAY, day.end)

@@ -1,0 +1,173 @@
+"""Import files of readings: all or nothing, and a repeat changes nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sensorsift.analytics.kinds import FEWEST_VALUES, guess_kind
+from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.errors import BadInput
+from sensorsift.plant.readings import Readings
+from sensorsift.plant.sensors import Kind, Sensor
+from sensorsift.plant.time import Period, iso
+from sensorsift.plant.units import standard_unit
+from sensorsift.store import catalog
+from sensorsift.store.batches import Batch
+from sensorsift.store.files.options import ReadOptions
+from sensorsift.store.files.reader import Delivery
+
+READINGS_AT_ONCE = 2_000_000
+
+Progress = Callable[[str, float | None], None]
+"""Takes what is being done, and the share of it that is done if that is known."""
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: Sequence[Path]
+    options: ReadOptions
+    unit: str = ""
+    """For the sensors that the files give none."""
+    group: str = ""
+    dry_run: bool = False
+
+
+@dataclass
+class Summary:
+    sensors: dict[str, Sensor] = field(default_factory=dict)
+    """As they stand in the catalog afterwards."""
+    new_sensors: int = 0
+    new: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    bad_quality: int = 0
+    first: int = np.iinfo(np.int64).max
+    last: int = np.iinfo(np.int64).min
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    """The guesses other than analogue."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def readings(self) -> int:
+        return self.new + self.replaced + self.unchanged
+
+    def as_json(self) -> dict[str, Any]:
+        names = (
+            "readings",
+            "new",
+            "replaced",
+            "unchanged",
+            "bad_quality",
+            "new_sensors",
+            "kinds",
+            "left_out",
+        )
+        period = {"start": iso(self.first), "end": iso(self.last)}
+        return {"sensors": len(self.sensors), **{name: getattr(self, name) for name in names}, **period}
+
+    def count(self, readings: Readings, stored: Readings) -> None:
+        self.bad_quality += int(np.count_nonzero(readings.is_bad))
+        self.first, self.last = (
+            min(self.first, int(readings.times[0])),
+            max(self.last, int(readings.times[-1])),
+        )
+        known = same = 0
+        if len(stored):
+            old = stored[np.minimum(stored.times.searchsorted(readings.times), len(stored) - 1)]
+            at_same_time = old.times == readings.times
+            equal = (old.values == readings.values) | (np.isnan(old.values) & np.isnan(readings.values))
+            known, same = (
+                int(at_same_time.sum()),
+                int((at_same_time & equal & (old.quality == readings.quality)).sum()),
+            )
+        self.new += len(readings) - known
+        self.replaced += known - same
+        self.unchanged += same
+
+
+def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progress) -> Summary:
+    with Delivery(request.options) as delivery:
+        delivery.read(request.paths, lambda size: progress(f"Reading files: {size:,} readings", None))
+        summary, changes = _compare(snapshot, delivery, request, progress)
+        if request.dry_run:
+            return summary
+        if summary.new or summary.replaced:
+            # Unchanged readings are stored too, so that undoing an earlier import cannot take them away.
+            ids, done = catalog.reserve_ids(snapshot.db, summary.sensors), 0
+            with Batch(snapshot.db, ", ".join(path.name for path in request.paths), who) as batch:
+                for sensor, readings in delivery.by_sensor():
+                    batch.add(ids[sensor.name], readings)
+                    done += len(readings)
+                    progress("Storing", done / summary.readings)
+                batch.publish(changes, summary.as_json())
+        elif changes:
+            catalog.update(snapshot.db, changes)
+    return summary
+
+
+def _compare(
+    snapshot: Snapshot, delivery: Delivery, request: Request, progress: Progress
+) -> tuple[Summary, catalog.Changes]:
+    summary, changes = Summary(), {}
+    kind_is_settled = catalog.names_with_kind(snapshot.db)
+    for sensor, readings, stored in _beside_stored(snapshot, delivery):
+        summary.count(readings, stored)
+        progress("Comparing with the store", summary.readings / delivery.size)
+        if sensor.name in summary.sensors:
+            continue
+        known = snapshot.by_name.get(sensor.name)
+        fields = _new_fields(replace(sensor, unit=sensor.unit or request.unit), known, request.group)
+        entry = replace(known or Sensor(sensor.name), **fields)
+        if sensor.name not in kind_is_settled and len(values := readings.usable().values) >= FEWEST_VALUES:
+            fields["kind"] = guess_kind(entry, values)
+            if fields["kind"] is not Kind.ANALOGUE:
+                summary.kinds[sensor.name] = fields["kind"]
+        if fields or not known:
+            changes[sensor.name] = fields
+        summary.sensors[sensor.name] = replace(entry, **fields)
+        summary.new_sensors += not known
+    if not summary.readings:
+        raise BadInput(f"{request.paths[0].name} holds no readings. Check that the export is complete.")
+    summary.left_out, summary.notes = dict(+delivery.left_out), list(delivery.notes)
+    return summary, changes
+
+
+def _new_fields(given: Sensor, known: Sensor | None, group: str) -> dict[str, Any]:
+    """A file fills what the catalog leaves blank, and overrules nothing."""
+    known = known or Sensor(given.name)
+    if given.unit and known.unit and standard_unit(given.unit).lower() != standard_unit(known.unit).lower():
+        raise BadInput(
+            f"{given.name} is stored in {known.unit}, and these readings are in {given.unit}. "
+            "Convert them, or correct the unit in the file or the catalog."
+        )
+    blank = [name for name in ("unit", "description", "asset") if not getattr(known, name)]
+    fields = {name: getattr(given, name) for name in blank if getattr(given, name)}
+    return fields | ({"group": group} if group not in ("", known.group) else {})
+
+
+def _beside_stored(snapshot: Snapshot, delivery: Delivery) -> Iterator[tuple[Sensor, Readings, Readings]]:
+    waiting: list[tuple[Sensor, Readings]] = []
+    size = 0
+    for sensor, readings in delivery.by_sensor():
+        if sensor.name not in snapshot.by_name:
+            yield sensor, readings, Readings.empty()
+            continue
+        waiting.append((sensor, readings))
+        size += len(readings)
+        if size >= READINGS_AT_ONCE / 2:
+            yield from _with_stored(snapshot, waiting)
+            waiting, size = [], 0
+    yield from _with_stored(snapshot, waiting)
+
+
+def _with_stored(
+    snapshot: Snapshot, parts: list[tuple[Sensor, Readings]]
+) -> Iterator[tuple[Sensor, Readings, Readings]]:
+    if parts:
+        period = Period(min(int(r.times[0]) for _, r in parts), max(int(r.times[-1]) for _, r in parts) + 1)
+        stored = snapshot.read([snapshot.by_name[sensor.name] for sensor, _ in parts], period)
+        yield from ((*part, old) for part, old in zip(parts, stored, strict=True))

@@ -1,0 +1,102 @@
+"""Turn a selection into sensors and a period."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from fnmatch import translate
+
+from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.errors import BadInput, unknown
+from sensorsift.plant.selection import LAST_SHIFT, Selection
+from sensorsift.plant.sensors import Sensor
+from sensorsift.plant.shifts import last_shift
+from sensorsift.plant.time import ALL_TIME, MINUTE, Period, parse_duration, show_time
+
+
+class EmptyStore(BadInput):
+    def __init__(self) -> None:
+        super().__init__("The store holds no readings yet. Add some with `sensorsift import FILE`.")
+
+
+def select_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
+    chosen = snapshot.sensors
+    if not chosen:
+        raise EmptyStore
+    if selection.sensors:
+        names = {name for pattern in selection.sensors for name in matching(snapshot, pattern)}
+        chosen = [sensor for sensor in chosen if sensor.name in names]
+    if selection.group:
+        groups = {sensor.peer_group for sensor in snapshot.sensors}
+        if selection.group not in groups:
+            raise unknown("group", selection.group, groups)
+        chosen = [sensor for sensor in chosen if sensor.peer_group == selection.group]
+    if selection.assets:
+        assets = {sensor.asset for sensor in snapshot.sensors} - {""}
+        for asset in set(selection.assets) - assets:
+            raise unknown("asset", asset, assets)
+        chosen = [sensor for sensor in chosen if sensor.asset in selection.assets]
+    if not chosen:
+        raise BadInput("No sensor fits the chosen names, group and assets together. Loosen one of them.")
+    return chosen
+
+
+def matching(snapshot: Snapshot, pattern: str) -> list[str]:
+    """A sensor's exact name wins, so `Pad[3]` needs no escaping."""
+    if pattern in snapshot.by_name:
+        return [pattern]
+    names = list(filter(re.compile(translate(pattern)).match, snapshot.by_name))
+    if not names:
+        raise unknown("sensor", pattern, snapshot.by_name)
+    return names
+
+
+def by_group(sensors: Sequence[Sensor]) -> dict[str, list[Sensor]]:
+    """Largest first."""
+    groups = defaultdict(list)
+    for sensor in sensors:
+        groups[sensor.peer_group].append(sensor)
+    return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
+
+
+def newest_reading(snapshot: Snapshot, sensors: Sequence[Sensor]) -> int:
+    newest = max(snapshot.newest(sensors).values(), default=None)
+    if newest is None:
+        raise BadInput("The chosen sensors have no readings. Import some, or choose others.")
+    return newest
+
+
+def select_period(
+    snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection, length: int, *, step: int = MINUTE
+) -> Period:
+    """What the selection leaves open: it is `length` long, and ends with the step of the newest reading."""
+    start, end = selection.start, selection.end
+    if end is None:
+        end = (newest_reading(snapshot, sensors) // step + 1) * step
+    if start is None:
+        if selection.last == LAST_SHIFT:
+            return last_shift(end, snapshot.zone)
+        start = max(end - (parse_duration(selection.last) if selection.last else length), ALL_TIME.start)
+    if start >= end:
+        limit = "the newest reading" if selection.end is None else "its end"
+        raise BadInput(
+            f"The period starts at {show_time(start, snapshot.zone)}, which is not before {limit}, "
+            f"{show_time(end, snapshot.zone)}. Choose an earlier start."
+        )
+    return Period(start, end)
+
+
+def with_readings(snapshot: Snapshot, sensors: Sequence[Sensor], period: Period) -> Period:
+    """The period without its empty ends."""
+    extents = snapshot.extents(sensors, period).values()
+    if not extents:
+        raise no_readings(snapshot, sensors, period)
+    first, last = min(extent.first for extent in extents), max(extent.last for extent in extents)
+    return Period(max(period.start, first), min(period.end, last + 1))
+
+
+def no_readings(snapshot: Snapshot, sensors: Sequence[Sensor], period: Period) -> BadInput:
+    newest = show_time(newest_reading(snapshot, sensors), snapshot.zone)
+    return BadInput(
+        f"There are no readings from {period.describe(snapshot.zone)}. "
+        f"Choose another period: the newest reading is from {newest}."
+    )

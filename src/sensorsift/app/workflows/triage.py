@@ -1,0 +1,163 @@
+"""Fit the plane to a group, round after round, and keep the trail of rounds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sensorsift.analytics.features.definitions import FEATURES
+from sensorsift.analytics.grid.build import peer_band
+from sensorsift.analytics.grid.results import Band, Status
+from sensorsift.analytics.space.plane import fit_plane
+from sensorsift.analytics.space.results import Plane
+from sensorsift.app.workflows.fleet import Fleet, group_selections, load_fleet
+from sensorsift.app.workflows.selecting import matching
+from sensorsift.app.workflows.workspace import Snapshot, remembered
+from sensorsift.errors import BadInput, unknown
+from sensorsift.plant.decisions import Round
+from sensorsift.plant.selection import Query, Selection, every, first
+from sensorsift.plant.units import standard_unit
+from sensorsift.store import rounds
+
+LONGEST_NOTE = 2000
+
+
+@dataclass(frozen=True)
+class Request:
+    selection: Selection
+    features: tuple[str, ...] = ()
+    """None chosen means all."""
+    window: int | None = None
+    exclusions: tuple[tuple[str, ...], ...] = ()
+    """Who left before each round after the first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Triage:
+    request: Request
+    fleet: Fleet
+    plane: Plane
+    statuses: dict[str, Status]
+
+    @property
+    def nbytes(self) -> int:
+        """It keeps its fleet alive, but shares it with the other rounds."""
+        return self.fleet.nbytes // 4
+
+    def names(self, status: Status) -> list[str]:
+        return [name for name, own in self.statuses.items() if own is status]
+
+    @property
+    def notes(self) -> list[str]:
+        left_out = [f"{name} is left out: it is {why}." for name, why in self.plane.left_out.items()]
+        return self.fleet.notes + left_out
+
+    def as_query(self) -> dict[str, list[str]]:
+        """This view with its period pinned, so that it stays the same as new readings come."""
+        period, request = self.fleet.period, self.request
+        pinned = replace(
+            request.selection, group=self.fleet.group, start=period.start, end=period.end, last=""
+        )
+        query = pinned.as_query() | ({"features": list(request.features)} if request.features else {})
+        return query | ({"window": [str(request.window)]} if request.window else {})
+
+
+@remembered
+def triage(snapshot: Snapshot, request: Request) -> Triage:
+    """Of the selection's largest group. A further round reads no readings and computes no features."""
+    for name in request.features:
+        if name not in FEATURES:
+            raise unknown("feature", name, FEATURES)
+    fleet = load_fleet(snapshot, group_selections(snapshot, request.selection)[0], request.window)
+    table = fleet.features[[name for name in FEATURES if name in (request.features or FEATURES)]]
+    statuses = dict(fleet.statuses)
+    plane = fit_plane(table)
+    for names in request.exclusions:
+        statuses |= {name: Status.EXCLUDED for name in names if name in statuses}
+        table = table.drop(index=list(names), errors="ignore")
+        plane = fit_plane(table, plane)
+    return Triage(request, fleet, plane, statuses)
+
+
+def exclusions_from(snapshot: Snapshot, patterns: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    names = tuple(name for pattern in patterns for name in matching(snapshot, pattern))
+    return (names,) if names else ()
+
+
+@remembered
+def peers(result: Triage, unit: str) -> Band | None:
+    """The band of the sensors in this unit that are still in."""
+    rows = [
+        row
+        for row, sensor in enumerate(result.fleet.sensors)
+        if result.statuses[sensor.name] is Status.ANALYSED and standard_unit(sensor.unit) == unit
+    ]
+    return peer_band(result.fleet.grid, np.array(rows)) if len(rows) > 2 else None
+
+
+@dataclass(frozen=True)
+class Trail:
+    """The saved rounds around the one in view. Empty until a second round is made."""
+
+    rounds: Sequence[Round] = ()
+    position: int = 0
+
+    @property
+    def current(self) -> Round | None:
+        return self.rounds[self.position] if self.rounds else None
+
+
+def parse_request(snapshot: Snapshot, query: Query) -> tuple[Request, Trail]:
+    """A round brings its own sensors and period. Its features can be changed without leaving it."""
+    trail = Trail()
+    if first(query, "round"):
+        round_id = _whole_number(query, "round")
+        saved = rounds.trail(snapshot.db, round_id)
+        trail = Trail(saved, [entry.id for entry in saved].index(round_id))
+        features = {"features": query["features"]} if "features" in query else {}
+        query = saved[trail.position].selection | features
+    request = Request(
+        Selection.parse(query, snapshot.zone),
+        every(query, "features"),
+        _whole_number(query, "window") if first(query, "window") else None,
+        tuple(entry.excluded for entry in trail.rounds[1 : trail.position + 1]),
+    )
+    return request, trail
+
+
+def _whole_number(query: Query, name: str) -> int:
+    text = first(query, name)
+    if not (text.isdecimal() and len(text) < 12):
+        raise BadInput(f'The {name} must be a whole number, and is "{text}".')
+    return int(text)
+
+
+def next_round(snapshot: Snapshot, query: Query, names: Sequence[str], note: str, who: str) -> Query:
+    """Record a round without these sensors, and return its address."""
+    request, trail = parse_request(snapshot, query)
+    current = triage(snapshot, request)
+    leaving = tuple(name for name in dict.fromkeys(names) if current.statuses.get(name) is Status.ANALYSED)
+    if not leaving:
+        raise BadInput("Click or lasso the sensors to exclude first.")
+    if len(note) > LONGEST_NOTE or "\0" in note:
+        raise BadInput(f"A note is plain text of at most {LONGEST_NOTE:,} characters.")
+    triage(
+        snapshot, replace(request, exclusions=(*request.exclusions, leaving))
+    )  # refuses if too few are left
+    parent = trail.current.id if trail.current else None
+    sensors = [snapshot.sensor(name) for name in leaving]
+    round_id = rounds.add(snapshot.db, parent, current.as_query(), sensors, note.strip(), who)
+    return {**current.as_query(), "round": [str(round_id)]}
+
+
+def undo_round(snapshot: Snapshot, query: Query, who: str) -> Query:
+    """Take back the round in view and those after it, and return the address of the round before."""
+    _, trail = parse_request(snapshot, query)
+    if not trail.position:
+        raise BadInput("This is the first round, so there is nothing to undo.")
+    rounds.undo(snapshot.db, [entry.id for entry in trail.rounds[trail.position :]], who)
+    return trail.rounds[trail.position - 1].query
+
+
+def saved_rounds(snapshot: Snapshot) -> list[Round]:
+    return rounds.latest(snapshot.db, 30)

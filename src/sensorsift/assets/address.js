@@ -1,0 +1,79 @@
+// The address holds the selection. A control with the id {param: name} or {flag: name} writes to it, and the
+// server answers with what each control is to show.
+(() => {
+  const dash = (window.dash_clientside ??= {});
+
+  // Changing a parameter makes these others stale.
+  const STALE = {
+    last: ["from", "to", "round"],
+    from: ["last", "round"],
+    to: ["last", "round"],
+    group: ["asset", "sensors", "sensor", "round"],
+    asset: ["round"],
+    step: ["window", "round"],
+    window: ["round"],
+  };
+  const asList = (value) => (value === true ? ["1"] : [value].flat().filter((item) => item || item === 0).map(String));
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+  let shown = {};
+
+  function go(changes) {
+    const query = new URLSearchParams(location.search);
+    for (const [name, value] of Object.entries(changes)) {
+      for (const stale of STALE[name] ?? []) query.delete(stale);
+      query.delete(name);
+      for (const item of asList(value)) query.append(name, item);
+      // A round brings its own features, unless the address says "none chosen".
+      if (!query.has(name) && name === "features" && query.has("round")) query.set(name, "");
+    }
+    dash.set_props("address", { search: `?${query}` });
+  }
+
+  function show(controls) {
+    for (const [name, props] of Object.entries(controls ?? {})) {
+      if ("value" in props || "checked" in props) shown[name] = asList(props.value ?? props.checked);
+      dash.set_props("checked" in props ? { flag: name } : { param: name }, props);
+    }
+  }
+
+  dash.address = {
+    go,
+    show,
+
+    path(pathname) {
+      if (pathname === dash.address.current) return dash.no_update;
+      shown = {};
+      for (const link of document.querySelectorAll("nav a")) link.classList.toggle("current", link.pathname === pathname);
+      return (dash.address.current = pathname);
+    },
+
+    part(search, names, before) {
+      const query = new URLSearchParams(search);
+      const part = Object.fromEntries(names.filter((n) => query.has(n)).map((n) => [n, query.getAll(n)]));
+      return same(part, before) ? dash.no_update : part;
+    },
+
+    change() {
+      for (const { id, value } of dash.callback_context.inputs_list.flat()) {
+        const name = id.param ?? id.flag;
+        if (!(name in shown) || same(shown[name], asList(value))) continue;
+        shown[name] = asList(value);
+        go(name === "from" || name === "to" ? { from: shown.from, to: shown.to } : { [name]: value });
+      }
+    },
+
+    copy(clicks) {
+      if (!clicks) return;
+      const tell = (message) => dash.set_props("messages", { sendNotifications: [{ action: "show", message }] });
+      navigator.clipboard.writeText(location.href).then(() => tell("Link copied."), () => tell(location.href));
+    },
+  };
+
+  (window.dashMantineFunctions ??= {}).optionWithMeaning = ({ option, checked }) =>
+    React.createElement(
+      "div",
+      null,
+      React.createElement("b", null, `${checked ? "✓ " : ""}${option.label} `),
+      React.createElement("small", null, option.meaning),
+    );
+})();

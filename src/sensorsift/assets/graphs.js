@@ -1,0 +1,10 @@
+// What all graphs over time do.
+(window.dash_clientside ??= {}).graphs = {
+  // The range to fetch in detail. A reset, or a new selection, means the whole period.
+  zoom(change) {
+    const dash = window.dash_clientside;
+    const byUser = dash.callback_context.triggered.every((input) => input.prop_id.endsWith(".relayoutData"));
+    if (!byUser || change?.["xaxis.autorange"] || change?.["xaxis.range"]) return null;
+    return change?.["xaxis.range[0]"] ? [change["xaxis.range[0]"], change["xaxis.range[1]"]] : dash.no_update;
+  },
+};

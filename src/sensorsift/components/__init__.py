@@ -1,0 +1,1 @@
+"""Results in, Plotly figures and Dash trees out. No SQL and no callbacks."""
