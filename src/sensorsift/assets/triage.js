@@ -45,13 +45,13 @@
         colour: { value: query.get("colour") },
         arrows: { checked: query.has("arrows") },
       });
-      if (!view) return;
+      if (!view?.figure) return;
       if (view.scope !== scope) (scope = view.scope), (listed = []), setPicked([]);
       dash.set_props("triage-focus", { data: search?.sensor?.[0] ?? view.leader });
     },
 
     draw(view, picked, search) {
-      if (!view) return dash.no_update;
+      if (!view?.figure) return dash.no_update;
       const { data, layout } = structuredClone(view.figure);
       const marker = { symbol: "x-thin-open", size: 10, color: "#d9434e", line: { width: 2 } };
       const crosses = { type: "scatter", mode: "markers", hoverinfo: "skip", showlegend: false, marker };
@@ -66,7 +66,7 @@
 
     hover(event, view, previews) {
       clearTimeout(traceTimer);
-      const [name] = view ? namesOf(event, view) : [];
+      const [name] = view?.figure ? namesOf(event, view) : [];
       const preview = name && previews && Object.hasOwn(previews, name) && previews[name];
       if (name) traceTimer = setTimeout(() => dash.set_props("triage-focus", { data: name }), TRACE_DELAY_MS);
       if (!preview) return dash.set_props("triage-preview", { children: null, style: {} });
@@ -89,7 +89,7 @@
     },
 
     pick(click, lasso, view, picked) {
-      if (!view) return;
+      if (!view?.figure) return;
       const [name] = namesOf(click, view);
       if (name) {
         const repeated = name === lastClick.name && Date.now() - lastClick.at < DOUBLE_CLICK_MS;

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -32,6 +33,7 @@ class BlockReader:
 
     def __init__(self, db: Database, version: int) -> None:
         self.db, self.version = db, version
+        self._extents = lru_cache(8)(self._find_extents)
         self._visible = sa.and_(
             batch.c.published <= self.version,
             sa.or_(batch.c.withdrawn.is_(None), batch.c.withdrawn > self.version),
@@ -39,6 +41,9 @@ class BlockReader:
 
     def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
         """By sensor id, for the sensors that have any."""
+        return self._extents(tuple(entry.id for entry in sensors), period)
+
+    def _find_extents(self, ids: tuple[int, ...], period: Period) -> dict[int, Extent]:
         query = (
             sa.select(
                 block.c.sensor_id,
@@ -50,12 +55,13 @@ class BlockReader:
             .where(self._visible, block.c.last_time >= period.start, block.c.first_time < period.end)
             .group_by(block.c.sensor_id)
         )
-        return {row[0]: Extent(*row[1:]) for row in self._for_each(query, block.c.sensor_id, sensors)}
+        return {row[0]: Extent(*row[1:]) for row in self._for_each(query, block.c.sensor_id, ids)}
 
     def newest(self, sensors: Sequence[Sensor]) -> dict[int, int]:
         """The time of the last reading, by sensor id. It costs the same however long the history is."""
         query = sa.select(sensor.c.id, self._last_block_end(ALL_TIME))
-        return {id_: time for id_, time in self._for_each(query, sensor.c.id, sensors) if time is not None}
+        rows = self._for_each(query, sensor.c.id, [entry.id for entry in sensors])
+        return {id_: time for id_, time in rows if time is not None}
 
     def read(
         self, sensors: Sequence[Sensor], period: Period = ALL_TIME, *, lead_in: int = 0
@@ -73,12 +79,13 @@ class BlockReader:
                 )
 
     def _for_each(
-        self, query: sa.Select[*tuple[Any, ...]], column: sa.Column[int], sensors: Sequence[Sensor]
+        self, query: sa.Select[*tuple[Any, ...]], column: sa.Column[int], ids: Sequence[int]
     ) -> Iterator[Any]:
         with self.db.reading() as connection:
-            for first in range(0, len(sensors), SENSORS_AT_ONCE):
-                ids = [entry.id for entry in sensors[first : first + SENSORS_AT_ONCE]]
-                yield from connection.execute(query.where(column.in_(ids))).all()
+            for first in range(0, len(ids), SENSORS_AT_ONCE):
+                yield from connection.execute(
+                    query.where(column.in_(ids[first : first + SENSORS_AT_ONCE]))
+                ).all()
 
     def _last_block_end(self, period: Period) -> sa.ScalarSelect[Any]:
         """For the enclosing query's sensor, the end of its last block that ends within the period."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from sensorsift.analytics.compiled import CORES
 from sensorsift.analytics.features.extract import default_period, extract
 from sensorsift.analytics.grid.build import without_gaps
 from sensorsift.analytics.grid.results import Grid, Status
@@ -20,7 +21,7 @@ from sensorsift.plant.time import Period, round_up, show_duration
 from sensorsift.plant.units import KELVIN, is_temperature, standard_unit
 
 FEWEST_STEPS = 24
-SENSORS_AT_ONCE = 2000
+VALUES_AT_ONCE = 1_200_000
 
 
 class TooShort(BadInput):
@@ -52,6 +53,7 @@ class Fleet:
         return self.grid.values.nbytes
 
 
+@remembered
 def group_selections(snapshot: Snapshot, selection: Selection) -> list[Selection]:
     """The selection split by group, the group with the most comparable sensors first."""
     groups = by_group(select_sensors(snapshot, selection))
@@ -96,9 +98,9 @@ def load_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> 
     window = default_period(grid.step, steps) if window is None else window
     analysed = [compared[row] for row in rows]
     in_kelvin = all(is_temperature(sensor.unit) for sensor in analysed)
-    parts = []
-    for first in range(0, max(len(rows), 1), SENSORS_AT_ONCE):
-        part = slice(first, first + SENSORS_AT_ONCE)
+    parts, size = [], max(VALUES_AT_ONCE // steps, CORES)
+    for first in range(0, max(len(rows), 1), size):
+        part = slice(first, first + size)
         values = without_gaps(grid, rows[part]) if len(rows) else np.empty((0, steps))
         parts.append(extract(_to_kelvin(values, analysed[part]) if in_kelvin else values, window))
     features = pd.concat(parts).set_axis(pd.Index([s.name for s in analysed], object, name="sensor"))

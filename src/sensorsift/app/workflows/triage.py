@@ -39,11 +39,6 @@ class Triage:
     plane: Plane
     statuses: dict[str, Status]
 
-    @property
-    def nbytes(self) -> int:
-        """It keeps its fleet alive, but shares it with the other rounds."""
-        return self.fleet.nbytes // 4
-
     def names(self, status: Status) -> list[str]:
         return [name for name, own in self.statuses.items() if own is status]
 
@@ -62,21 +57,33 @@ class Triage:
         return query | ({"window": [str(request.window)]} if request.window else {})
 
 
-@remembered
 def triage(snapshot: Snapshot, request: Request) -> Triage:
     """Of the selection's largest group. A further round reads no readings and computes no features."""
     for name in request.features:
         if name not in FEATURES:
             raise unknown("feature", name, FEATURES)
-    fleet = load_fleet(snapshot, group_selections(snapshot, request.selection)[0], request.window)
-    table = fleet.features[[name for name in FEATURES if name in (request.features or FEATURES)]]
-    statuses = dict(fleet.statuses)
+    fleet = _fleet(snapshot, request)
+    excluded = {
+        name: Status.EXCLUDED for names in request.exclusions for name in names if name in fleet.statuses
+    }
+    return Triage(request, fleet, _plane(snapshot, request), fleet.statuses | excluded)
+
+
+def _fleet(snapshot: Snapshot, request: Request) -> Fleet:
+    return load_fleet(snapshot, group_selections(snapshot, request.selection)[0], request.window)
+
+
+@remembered
+def _plane(snapshot: Snapshot, request: Request) -> Plane:
+    """Remembered apart from its fleet, which is large and must be free to leave the cache."""
+    table = _fleet(snapshot, request).features[
+        [name for name in FEATURES if name in (request.features or FEATURES)]
+    ]
     plane = fit_plane(table)
     for names in request.exclusions:
-        statuses |= {name: Status.EXCLUDED for name in names if name in statuses}
         table = table.drop(index=list(names), errors="ignore")
         plane = fit_plane(table, plane)
-    return Triage(request, fleet, plane, statuses)
+    return plane
 
 
 def exclusions_from(snapshot: Snapshot, patterns: Sequence[str]) -> tuple[tuple[str, ...], ...]:
@@ -85,8 +92,9 @@ def exclusions_from(snapshot: Snapshot, patterns: Sequence[str]) -> tuple[tuple[
 
 
 @remembered
-def peers(result: Triage, unit: str) -> Band | None:
+def peers(snapshot: Snapshot, request: Request, unit: str) -> Band | None:
     """The band of the sensors in this unit that are still in."""
+    result = triage(snapshot, request)
     rows = [
         row
         for row, sensor in enumerate(result.fleet.sensors)

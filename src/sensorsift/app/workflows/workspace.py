@@ -20,11 +20,11 @@ from sensorsift.store.readings import BlockReader, Extent
 
 Workflow = TypeVar("Workflow", bound=Callable[..., Any])
 
-CACHE_BYTES = 300 * 10**6
+CACHE_BYTES = 220 * 10**6
 
 
 def _size(result: object) -> int:
-    return min(max(getattr(result, "nbytes", 0), 5 * 10**6), CACHE_BYTES * 4 // 5)
+    return min(max(getattr(result, "nbytes", 0), 3 * 10**6), CACHE_BYTES * 4 // 5)
 
 
 _results: cachetools.LRUCache[Any, Any] = cachetools.LRUCache(CACHE_BYTES, _size)

@@ -39,6 +39,8 @@ from sensorsift.plant.time import DAY, show_duration
 from sensorsift.plant.units import standard_unit
 
 QUERY = ("triage-query", "data")
+# Everything else follows the plane, so that nothing holds it up.
+DRAWN = ("triage-figure", "modified_timestamp")
 
 
 def _triage(plant: Snapshot, query: Query | None) -> workflow.Triage:
@@ -60,9 +62,12 @@ def _triage(plant: Snapshot, query: Query | None) -> workflow.Triage:
         "hidden": Output("triage-body", "hidden"),
         "first_round": Output("triage-undo", "disabled"),
     },
-    inputs={"query": Input(*QUERY)},
+    inputs={"_": Input(*DRAWN), "query": State(*QUERY)},
+    prevent_initial_call=True,
 )
-def show_triage(query: Query) -> dict[str, Any]:
+def show_triage(_: int, query: Query | None) -> dict[str, Any]:
+    if query is None:
+        raise PreventUpdate
     plant = snapshot()
     try:
         request, trail = workflow.parse_request(plant, query)
@@ -126,7 +131,10 @@ def _controls(plant: Snapshot, query: Query, result: workflow.Triage | None) -> 
 
 @callback(Output("triage-figure", "data"), Input(*QUERY), Input("triage-look", "data"))
 def draw_plane(query: Query, look: Query) -> dict[str, Any]:
-    result = _triage(snapshot(), query)
+    try:
+        result = _triage(snapshot(), query)
+    except PreventUpdate:
+        return {"failed": query}
     names, view = explaining.drawn(result), search(query)
     figure = plane_figure(result.plane, names, _colours(result, first(look, "colour")), view)
     if first(look, "arrows"):
@@ -148,12 +156,11 @@ def _colours(result: workflow.Triage, by: str) -> pd.Series | None:
 
 @callback(
     Output("triage-previews", "data"),
-    Input("triage-figure", "modified_timestamp"),
+    Input(*DRAWN),
     State(*QUERY),
     prevent_initial_call=True,
 )
 def send_previews(_: int, query: Query) -> dict[str, Any]:
-    """After the plane, like the table, so that nothing holds it up."""
     plant = snapshot()
     return explaining.previews(_triage(plant, query), plant.zone)
 
@@ -173,9 +180,10 @@ def fill_table(_: int, query: Query) -> list[dict[str, Any]]:
     Output("triage-trace", "figure"),
     Input("triage-focus", "data"),
     Input("triage-zoom", "data"),
-    Input(*QUERY),
+    Input(*DRAWN),
+    State(*QUERY),
 )
-def draw_trace(name: str | None, zoom: list[float] | None, query: Query) -> Figure:
+def draw_trace(name: str | None, zoom: list[float] | None, _: int, query: Query) -> Figure:
     plant = snapshot()
     result = _triage(plant, query)
     if name not in result.statuses:
@@ -183,7 +191,9 @@ def draw_trace(name: str | None, zoom: list[float] | None, query: Query) -> Figu
     sensor, period = plant.sensor(str(name)), zoomed(zoom, result.fleet.period)
     marks = line(read_traces(plant, [sensor], period)[0], plant.zone)
     # Counters are compared by their rises, and a trace shows the total.
-    if sensor.kind is not Kind.COUNTER and (band := workflow.peers(result, standard_unit(sensor.unit))):
+    if sensor.kind is not Kind.COUNTER and (
+        band := workflow.peers(plant, result.request, standard_unit(sensor.unit))
+    ):
         marks = peers(band) + marks
     return lanes_figure([Lane(sensor.unit, marks)], period, plant.zone)
 
@@ -248,4 +258,4 @@ in_browser(
     prevent_initial_call=True,
 )
 in_browser("address.copy", Input("triage-copy", "n_clicks"), prevent_initial_call=True)
-in_browser("graphs.zoom", Output("triage-zoom", "data"), Input("triage-trace", "relayoutData"), Input(*QUERY))
+in_browser("graphs.zoom", Output("triage-zoom", "data"), Input("triage-trace", "relayoutData"), Input(*DRAWN))
