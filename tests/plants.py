@@ -19,3 +19,19 @@ def fleet(sensors=12, steps=1440, every="1min", seed=0, start=START):
     swing = 3 * np.sin(np.arange(steps) / 110)
     values = 300 + swing[:, None] + rng.normal(0, 4, sensors) + rng.normal(0, 0.3, (steps, sensors))
     return pd.DataFrame(values.round(2), minutes(steps, every, start), [f"T{n + 1}" for n in range(sensors)])
+
+
+def machine(days=40, wear=0.0, seed=0, every=10):
+    """Dispatch rises and the weather cools. `Bearing` lags both, and gains `wear` by the end."""
+    rng = np.random.default_rng(seed)
+    n = days * 1440 // every
+    age, spell = np.linspace(0, 1, n), np.arange(n) * every // 470
+    power = (45 + 30 * age + rng.uniform(-25, 25, n)[spell]) * (rng.random(n)[spell] > 0.15)
+    air = 20 - 6 * age + 3 * np.sin(np.arange(n) * every * 2 * np.pi / 1440) + rng.normal(0, 2, n)[spell // 5]
+    heat = pd.Series(30 + 0.3 * power + 0.5 * air).ewm(halflife=25 / every).mean().to_numpy()
+    columns = {
+        "Power [MW]": power + rng.normal(0, 0.3, n) * (power > 0),
+        "Ambient [°C]": air,
+        "Bearing [°C]": heat + wear * age + rng.normal(0, 0.4, n),
+    }
+    return pd.DataFrame(columns, minutes(n, f"{every}min")).round(2)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sensorsift.plant.arrays import IntArray
+from sensorsift.plant.arrays import FloatArray, IntArray
+from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import LONGEST_HOLD, Sensor
 from sensorsift.plant.time import MINUTE, ROUND_DURATIONS, round_up
 
@@ -42,3 +43,15 @@ def usual_spacing(sensors_times: Iterable[IntArray]) -> int:
 
 def _median(ordered: IntArray) -> int:
     return int(ordered[(len(ordered) - 1) // 2])
+
+
+def held_at(sensor: Sensor, readings: Readings, times: IntArray) -> FloatArray:
+    """The value that stands at each of these times. NaN in a gap, and while the last reading is bad."""
+    values = np.where(readings.is_bad, np.nan, readings.values)
+    if np.array_equal(readings.times, times):
+        return values
+    if not len(readings):
+        return np.full(len(times), np.nan)
+    last = readings.times.searchsorted(times, "right") - 1
+    age = times - readings.times[last]
+    return np.where((last >= 0) & (age < max(hold_time(sensor, readings.times), 1)), values[last], np.nan)

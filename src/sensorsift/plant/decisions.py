@@ -3,6 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sensorsift.errors import BadInput
+
+LONGEST_NOTE = 2000
+
+
+def checked_note(note: str) -> str:
+    if len(note) > LONGEST_NOTE or "\0" in note:
+        raise BadInput(f"A note is plain text of at most {LONGEST_NOTE:,} characters.")
+    return note.strip()
+
 
 @dataclass(frozen=True)
 class Round:

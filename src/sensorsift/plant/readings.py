@@ -40,6 +40,10 @@ class Readings:
         return Readings(self.times[which], self.values[which], self.quality[which])
 
     @property
+    def nbytes(self) -> int:
+        return 17 * len(self)
+
+    @property
     def is_bad(self) -> BoolArray:
         return self.quality == Quality.BAD.value
 

@@ -9,6 +9,8 @@ from sensorsift.plant.units import standard_unit
 
 LONGEST_HOLD = 31 * DAY
 LONGEST_NAME = 500
+NONE = "none"
+"""As a driver or covariate: use none, and suggest none."""
 
 
 class Kind(StrEnum):

@@ -45,7 +45,9 @@ class Period:
         return self.end - self.start
 
     def describe(self, zone: ZoneInfo) -> str:
-        return f"{show_time(self.start, zone)} to {show_time(self.end, zone)}"
+        start, end = show_time(self.start, zone), show_time(self.end, zone)
+        day = f"{show_date(self.start, zone)} "
+        return f"{start} to {end.removeprefix(day)}"
 
 
 ALL_TIME = Period(
@@ -92,6 +94,11 @@ def show_duration(duration: int) -> str:
 def show_time(time: int, zone: ZoneInfo) -> str:
     moment = to_datetime(time).astimezone(zone)
     return f"{moment.day} {moment:%b %Y %H:%M %Z}"
+
+
+def show_date(time: int, zone: ZoneInfo) -> str:
+    moment = to_datetime(time).astimezone(zone)
+    return f"{moment.day} {moment:%b %Y}"
 
 
 def iso(time: int) -> str:

@@ -38,7 +38,7 @@ def make_engine(address: str) -> sa.Engine:
 
 class Database:
     def __init__(self, address: str) -> None:
-        self.engine = make_engine(address)
+        self.address, self.engine = address, make_engine(address)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _prepare_sqlite)

@@ -112,3 +112,31 @@ round_undo = sa.Table(
     Column("round_id", ForeignKey(round_.c.id), primary_key=True),
     *_who_and_when(),
 )
+
+event = sa.Table(
+    "sift_event",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("time", Time),
+    Column("end", Time),
+    *(_required(name, sa.Text) for name in ("asset", "kind", "note")),
+    *_who_and_when(),
+)
+
+event_removal = sa.Table(
+    "sift_event_removal",
+    metadata,
+    Column("event_id", ForeignKey(event.c.id), primary_key=True),
+    *_who_and_when(),
+)
+
+# How a sensor's or a group's conditions are found. The latest row for each holds.
+tuning = sa.Table(
+    "sift_tuning",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    Column("sensor_id", ForeignKey(sensor.c.id)),
+    Column("group", sa.Text),
+    _required("settings", sa.JSON),
+    *_who_and_when(),
+)

@@ -1,8 +1,10 @@
 """A sensor's readings, ready to draw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sensorsift.plant.arrays import FloatArray, IntArray
+from sensorsift.plant.events import Event
 from sensorsift.plant.sensors import Sensor
 
 
@@ -13,3 +15,4 @@ class Trace:
     values: FloatArray
     """NaN breaks the line, and stands at the time of the last reading before a gap."""
     bad_times: IntArray
+    events: Sequence[Event] = ()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.errors import BadInput, unknown
-from sensorsift.plant.sensors import Sensor
+from sensorsift.plant.sensors import NONE, Sensor
 from sensorsift.store import catalog
 
 
@@ -32,5 +32,5 @@ def _check(sensor: Sensor, everyone: dict[str, Sensor]) -> None:
     if sensor.low is not None and sensor.high is not None and sensor.low >= sensor.high:
         raise BadInput(f"{sensor.name}: low is {sensor.low:g}, which is not below high, {sensor.high:g}.")
     for name in filter(None, (sensor.driver, *sensor.covariates)):
-        if name not in everyone:
+        if name not in everyone and name != NONE:
             raise BadInput(f"{sensor.name}, driver or covariates: {unknown('sensor', name, everyone)}")

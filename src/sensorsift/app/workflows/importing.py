@@ -1,6 +1,6 @@
 """Import files of readings: all or nothing, and a repeat changes nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sensorsift.analytics.kinds import FEWEST_VALUES, guess_kind
-from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.app.workflows.workspace import Progress, Snapshot
 from sensorsift.errors import BadInput
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import Kind, Sensor
@@ -20,9 +20,6 @@ from sensorsift.store.files.options import ReadOptions
 from sensorsift.store.files.reader import Delivery
 
 READINGS_AT_ONCE = 2_000_000
-
-Progress = Callable[[str, float | None], None]
-"""Takes what is being done, and the share of it that is done if that is known."""
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,10 @@ from sensorsift.app.workflows.fleet import Fleet, group_selections, load_fleet
 from sensorsift.app.workflows.selecting import matching
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput, unknown
-from sensorsift.plant.decisions import Round
+from sensorsift.plant.decisions import Round, checked_note
 from sensorsift.plant.selection import Query, Selection, every, first
 from sensorsift.plant.units import standard_unit
 from sensorsift.store import rounds
-
-LONGEST_NOTE = 2000
 
 
 @dataclass(frozen=True)
@@ -147,14 +145,11 @@ def next_round(snapshot: Snapshot, query: Query, names: Sequence[str], note: str
     leaving = tuple(name for name in dict.fromkeys(names) if current.statuses.get(name) is Status.ANALYSED)
     if not leaving:
         raise BadInput("Click or lasso the sensors to exclude first.")
-    if len(note) > LONGEST_NOTE or "\0" in note:
-        raise BadInput(f"A note is plain text of at most {LONGEST_NOTE:,} characters.")
-    triage(
-        snapshot, replace(request, exclusions=(*request.exclusions, leaving))
-    )  # refuses if too few are left
+    # This refuses if too few are left.
+    triage(snapshot, replace(request, exclusions=(*request.exclusions, leaving)))
     parent = trail.current.id if trail.current else None
     sensors = [snapshot.sensor(name) for name in leaving]
-    round_id = rounds.add(snapshot.db, parent, current.as_query(), sensors, note.strip(), who)
+    round_id = rounds.add(snapshot.db, parent, current.as_query(), sensors, checked_note(note), who)
     return {**current.as_query(), "round": [str(round_id)]}
 
 

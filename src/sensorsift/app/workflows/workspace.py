@@ -1,7 +1,9 @@
 """An open store, and the view of it that one command or one request works on."""
 
 import getpass
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from threading import Condition
 from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
@@ -11,14 +13,18 @@ import platformdirs
 from cachetools.keys import hashkey
 
 from sensorsift.errors import unknown
+from sensorsift.plant.events import Event
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.time import ALL_TIME, Period, parse_zone
-from sensorsift.store import catalog, settings
+from sensorsift.store import catalog, events, settings, tunings
 from sensorsift.store.database import Database
 from sensorsift.store.readings import BlockReader, Extent
 
 Workflow = TypeVar("Workflow", bound=Callable[..., Any])
+
+Progress = Callable[[str, float | None], None]
+"""Takes what is being done, and the share of it that is done if that is known."""
 
 CACHE_BYTES = 220 * 10**6
 
@@ -66,10 +72,31 @@ class Snapshot:
     """The catalog and the readings at one data version."""
 
     def __init__(self, db: Database, version: int, zone: ZoneInfo) -> None:
-        self.db, self.zone = db, zone
+        self.db, self.version, self.zone = db, version, zone
         self.sensors = catalog.sensors(db)
         self.by_name = {sensor.name: sensor for sensor in self.sensors}
         self._blocks = BlockReader(db, version)
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return events.events(self.db)
+
+    @cached_property
+    def tunings(self) -> dict[int | str, dict[str, Any]]:
+        return tunings.latest(self.db)
+
+    @cached_property
+    def _events_by_asset(self) -> dict[str, list[Event]]:
+        by_asset = defaultdict(list)
+        for event in self.events:
+            by_asset[event.asset].append(event)
+        return dict(by_asset)
+
+    def events_of(self, sensor: Sensor, period: Period) -> list[Event]:
+        """The plant's, its asset's and its own, in time order."""
+        owners = {"", sensor.asset, sensor.name, *sensor.aliases}
+        found = [e for owner in owners for e in self._events_by_asset.get(owner, ()) if e.touches(period)]
+        return sorted(found, key=lambda event: (event.time, event.id))
 
     def sensor(self, name: str) -> Sensor:
         if name not in self.by_name:

@@ -84,6 +84,21 @@ def upgrade() -> None:
         reference("sensor_id", "sift_sensor", primary_key=True, index=True),
     )
     signed("sift_round_undo", reference("round_id", "sift_round", primary_key=True))
+    signed(
+        "sift_event",
+        serial(),
+        *required(TIME, "time"),
+        *optional(TIME, "end"),
+        *required(sa.Text, "asset", "kind", "note"),
+    )
+    signed("sift_event_removal", reference("event_id", "sift_event", primary_key=True))
+    signed(
+        "sift_tuning",
+        serial(),
+        reference("sensor_id", "sift_sensor"),
+        *optional(sa.Text, "group"),
+        *required(sa.JSON, "settings"),
+    )
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE sift_block ALTER payload SET STORAGE EXTERNAL")  # it is compressed already
         if op.get_bind().scalar(sa.text("SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'")):

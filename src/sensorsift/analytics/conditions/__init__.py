@@ -1,0 +1,1 @@
+"""Index decomposition: windows of a signal, sorted by the machine's operating condition."""

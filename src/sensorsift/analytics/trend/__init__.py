@@ -1,0 +1,1 @@
+"""Trends: Mann-Kendall and Sen's slope, on what load and surroundings leave unexplained."""
