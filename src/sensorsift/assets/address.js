@@ -12,6 +12,7 @@
     asset: ["round"],
     step: ["window", "round"],
     window: ["round"],
+    "/trends?sensor": ["driver", "covariate", "window", "rated", "eta3", "rule"],
   };
   const asList = (value) => (value === true ? ["1"] : [value].flat().filter((item) => item || item === 0).map(String));
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -20,7 +21,8 @@
   function go(changes) {
     const query = new URLSearchParams(location.search);
     for (const [name, value] of Object.entries(changes)) {
-      for (const stale of STALE[name] ?? []) query.delete(stale);
+      const stale = STALE[location.pathname + "?" + name] ?? STALE[name];
+      for (const other of stale ?? []) query.delete(other);
       query.delete(name);
       for (const item of asList(value)) query.append(name, item);
       // A round brings its own features, unless the address says "none chosen".
@@ -39,6 +41,7 @@
   dash.address = {
     go,
     show,
+    answer: () => dash.callback_context.triggered.forEach(({ value }) => show(value)),
 
     path(pathname) {
       if (pathname === dash.address.current) return dash.no_update;
@@ -61,6 +64,8 @@
         go(name === "from" || name === "to" ? { from: shown.from, to: shown.to } : { [name]: value });
       }
     },
+
+    toSensor: (cell) => void (cell && go({ sensor: cell.rowId })),
 
     copy(clicks) {
       if (!clicks) return;

@@ -1,10 +1,11 @@
 """Controls that are bound to a parameter of the address, and the frames that pages are built from."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import dcc, html
 from dash.development.base_component import Component
 
 from sensorsift.plant.time import Period, to_datetime
@@ -50,25 +51,15 @@ def switch(name: str, label: str) -> dmc.Switch:
 
 
 def period_controls(choices: dict[str, str]) -> list[Component]:
-    pickers = [
-        dmc.DateTimePicker(
-            id=bound(name),
-            label=name.title(),
-            size="xs",
-            w=138,
-            valueFormat="D MMM YYYY HH:mm",
-            debounce=True,
-        )
-        for name in ("from", "to")
-    ]
+    pickers = [time_picker(bound(name), name.title(), w=146, debounce=True) for name in ("from", "to")]
     return [choice("last", "Period", choices), *pickers]
 
 
 def show_period(period: Period | None, last: str, zone: ZoneInfo) -> Shown:
     shown: Shown = {"last": {"value": last}}
     for name, time in (("from", period.start), ("to", period.end)) if period else ():
-        moment = to_datetime(time).astimezone(zone)
-        shown[name] = {"value": f"{moment:%Y-%m-%d %H:%M:%S}", "label": f"{name.title()} ({moment:%Z})"}
+        label = f"{name.title()} ({to_datetime(time).astimezone(zone):%Z})"
+        shown[name] = {"value": picker_value(time, zone), "label": label}
     return shown
 
 
@@ -103,3 +94,58 @@ def notice(message: str, *actions: Component) -> html.Div:
 
 def notes(texts: list[str]) -> list[html.P]:
     return [html.P(text, className="note") for text in texts]
+
+
+def facts(shown: Mapping[str, Any]) -> html.Dl:
+    return html.Dl(
+        [html.Div([html.Dt(name), html.Dd(value)]) for name, value in shown.items()], className="facts"
+    )
+
+
+def plain_table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> html.Table:
+    """For a few rows that need no sorting."""
+    head = html.Thead(html.Tr([html.Th(title) for title in header]))
+    return html.Table(
+        [head, html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])], className="plain"
+    )
+
+
+def job_status(id_: str) -> Component:
+    """Filled by `wiring.follow`."""
+    bar = dmc.Progress(id=f"{id_}-bar", value=0, animated=True, flex=1, **{"aria-label": "Progress"})
+    return html.Div(
+        [
+            html.Small(id=f"{id_}-doing"),
+            bar,
+            button("Cancel", f"{id_}-cancel"),
+            dcc.Interval(f"{id_}-tick", 400, disabled=True),
+        ],
+        id=f"{id_}-job",
+        className="job",
+        hidden=True,
+    )
+
+
+def time_picker(id_: str | dict[str, str], label: str, **settings: Any) -> dmc.DateTimePicker:
+    return dmc.DateTimePicker(id=id_, label=label, size="xs", valueFormat="D MMM YYYY HH:mm", **settings)
+
+
+def picker_value(time: int, zone: ZoneInfo) -> str:
+    return f"{to_datetime(time).astimezone(zone):%Y-%m-%d %H:%M:%S}"
+
+
+def scope_controls() -> list[Component]:
+    return [
+        select("group", "Group", 210, placeholder="All", clearable=True),
+        multi_select("asset", "Assets", 170, placeholder="All"),
+    ]
+
+
+def dialog(id_: str, title: str, *children: Any, **settings: Any) -> dmc.Modal:
+    return dmc.Modal(
+        dmc.Stack(children, gap="xs"),
+        id=id_,
+        title=title,
+        closeButtonProps={"aria-label": "Close"},
+        **settings,
+    )

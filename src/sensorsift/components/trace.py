@@ -10,10 +10,13 @@ import numpy as np
 from sensorsift.analytics.grid.results import Band
 from sensorsift.analytics.traces.results import Trace
 from sensorsift.components.graph import BLUE, GREY, RED, Figure, axis, figure, text
+from sensorsift.components.spans import event_marks
 from sensorsift.components.time_axis import labels, positions, time_axis
 from sensorsift.plant.arrays import FloatArray, IntArray
+from sensorsift.plant.events import Event
 from sensorsift.plant.sensors import Kind
 from sensorsift.plant.time import Period
+from sensorsift.plant.units import show_value
 
 Mark = dict[str, Any]
 LEGEND = {
@@ -31,20 +34,52 @@ class Lane:
     unit: str
     marks: list[Mark] = field(default_factory=list)
     height: float = 1
+    events: list[Event] = field(default_factory=list)
+    span: tuple[float, float] | None = None
+    """The range of values to show, if not all."""
 
 
-def lanes_figure(lanes: Sequence[Lane], period: Period, zone: ZoneInfo, **layout: Any) -> Figure:
+def lanes_figure(
+    lanes: Sequence[Lane], period: Period, zone: ZoneInfo, *, shapes: Sequence[Mark] = (), **layout: Any
+) -> Figure:
+    """The events of the lanes' traces are drawn across all of them."""
     marks, top = [], 1.0
-    total, between = sum(lane.height for lane in lanes), 0.04 * (len(lanes) > 1)
+    total, between = sum(lane.height for lane in lanes), min(0.04, 0.25 / len(lanes))
     for number, lane in enumerate(lanes, 1):
         suffix, bottom = str(number) if number > 1 else "", top - lane.height / total
         domain = [max(bottom, 0) + (between if number < len(lanes) else 0), top]
-        layout[f"yaxis{suffix}"] = axis(lane.unit, domain=domain, fixedrange=True, exponentformat="SI")
+        layout[f"yaxis{suffix}"] = axis(
+            lane.unit,
+            domain=domain,
+            fixedrange=True,
+            exponentformat="SI",
+            nticks=6 if len(lanes) < 2 else 4,
+            range=lane.span,
+        )
         marks += [mark | {"yaxis": f"y{suffix}"} for mark in lane.marks]
         top = bottom
+    events = sorted({event for lane in lanes for event in lane.events}, key=lambda event: event.time)
+    spans, flags = event_marks(events, period, zone)
     x = time_axis(period, zone) | {"anchor": f"y{len(lanes) if len(lanes) > 1 else ''}"}
     margin = {"l": 56, "r": 12, "t": 24, "b": 38}
-    return figure(marks, **{"xaxis": x, "showlegend": True, "legend": LEGEND, "margin": margin} | layout)
+    frame = {"xaxis": x, "showlegend": True, "legend": LEGEND, "margin": margin}
+    return figure(marks, **frame | {"shapes": [*shapes, *spans], "annotations": flags} | layout)
+
+
+def lane_of(trace: Trace, zone: ZoneInfo, colour: str = BLUE) -> Lane:
+    return Lane(trace.sensor.unit, line(trace, zone, colour), events=list(trace.events))
+
+
+def limit_line(value: float, name: str, unit: str, period: Period) -> Mark:
+    return {
+        "type": "scatter",
+        "x": [period.start / 1000, period.end / 1000],
+        "y": [value, value],
+        "name": text(f"{name} {show_value(value, unit, 4)}"),
+        "mode": "lines",
+        "line": {"color": RED, "width": 1, "dash": "dash"},
+        "hoverinfo": "skip",
+    }
 
 
 def points(times: IntArray, values: FloatArray, zone: ZoneInfo, name: str, unit: str, **style: Any) -> Mark:

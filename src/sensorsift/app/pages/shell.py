@@ -6,12 +6,13 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from sensorsift.app.pages import triage
+from sensorsift.app.pages import event_form, trends, triage
 from sensorsift.app.pages.wiring import in_browser
 from sensorsift.components.controls import notice
 
 PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
     "/triage": ("Triage", triage.layout),
+    "/trends": ("Trends", trends.layout),
 }
 THEME = {
     "primaryColor": "blue",
@@ -30,7 +31,9 @@ def layout() -> Component:
         [
             dcc.Location("address", refresh=False),
             dcc.Store("path"),
-            dcc.Store("shown"),
+            dcc.Store("changed"),
+            *(dcc.Store({"shown": by}) for by in ("page", "panel")),
+            event_form.layout(),
             dcc.Download("download"),
             dmc.NotificationContainer(id="messages"),
             html.Header([html.H1("sensorsift"), html.Nav(links), scheme], className="masthead"),
@@ -50,5 +53,5 @@ def show_page(path: str) -> Component:
 
 
 in_browser("address.path", Output("path", "data"), Input("address", "pathname"))
-in_browser("address.show", Input("shown", "data"))
+in_browser("address.answer", Input({"shown": ALL}, "data"))
 in_browser("address.change", Input({"param": ALL}, "value"), Input({"flag": ALL}, "checked"))

@@ -1,5 +1,6 @@
 """What every page's callbacks use: the store, the address, and functions that run in the browser."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
@@ -10,13 +11,17 @@ import pandas as pd
 from dash import ctx, dcc
 from dash.exceptions import PreventUpdate
 
+from sensorsift.app.jobs import Job
+from sensorsift.app.workflows.selecting import by_group
 from sensorsift.app.workflows.workspace import Snapshot, Workspace
 from sensorsift.components.controls import Shown
 from sensorsift.components.table import download
-from sensorsift.plant.selection import Query
+from sensorsift.plant.selection import Query, every
+from sensorsift.plant.sensors import natural_order
 from sensorsift.plant.time import ALL_TIME, SECOND, Period
 
 SELECTION = ("sensors", "group", "asset", "from", "to", "last", "step")
+CHANGED = ("changed", "data")
 
 
 def workspace() -> Workspace:
@@ -65,8 +70,14 @@ def go(query: Query) -> None:
     dash.set_props("address", {"search": search(query)})
 
 
-def show_controls(shown: Shown) -> None:
-    dash.set_props("shown", {"data": shown})
+def show_controls(shown: Shown, by: str = "page") -> None:
+    """Callbacks that answer together would overwrite each other, so each names itself as `page` or `panel`."""
+    dash.set_props({"shown": by}, {"data": shown})
+
+
+def changed() -> None:
+    """Say that the store has changed, to the callbacks that take `CHANGED` as an input."""
+    dash.set_props("changed", {"data": time.time()})
 
 
 def send_csv(name: str, table: pd.DataFrame) -> None:
@@ -90,3 +101,30 @@ def zoomed(zoom: list[float] | None, whole: Period) -> Period:
         return whole
     start, end = (min(max(round(edge * 1000), ALL_TIME.start), ALL_TIME.end) for edge in sorted(zoom))
     return Period(start, max(end, start + SECOND // 100))
+
+
+def follow(id_: str, job: Job) -> bool:
+    """Show a job's progress in `controls.job_status`, whose tick calls back until it is done. Is it?"""
+    done = job.done.wait(0.3)
+    dash.set_props(f"{id_}-job", {"hidden": done})
+    dash.set_props(f"{id_}-tick", {"disabled": done})
+    dash.set_props(f"{id_}-doing", {"children": job.doing})
+    dash.set_props(f"{id_}-bar", {"value": 100 * (1 if job.share is None else job.share)})
+    return done
+
+
+def show_scope(plant: Snapshot, query: Query, group: str) -> Shown:
+    """What the controls for group and assets are to show."""
+    groups = by_group(plant.sensors)
+    assets = {sensor.asset for sensor in groups.get(group, plant.sensors)} - {""}
+    return {
+        "group": {
+            "value": group or None,
+            "data": [{"value": g, "label": f"{g} ({len(groups[g]):,})"} for g in groups],
+        },
+        "asset": {
+            "value": every(query, "asset"),
+            "data": sorted(assets, key=natural_order),
+            "disabled": not assets,
+        },
+    }

@@ -17,6 +17,7 @@ from sensorsift.app.pages.wiring import (
     search,
     send_csv,
     show_controls,
+    show_scope,
     snapshot,
     workspace,
     zoomed,
@@ -24,17 +25,16 @@ from sensorsift.app.pages.wiring import (
 from sensorsift.app.workflows import explaining
 from sensorsift.app.workflows import triage as workflow
 from sensorsift.app.workflows.fleet import TooShort
-from sensorsift.app.workflows.selecting import by_group
 from sensorsift.app.workflows.traces import read_traces
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
-from sensorsift.components import rounds
+from sensorsift.components import links, rounds
 from sensorsift.components.graph import Figure, blank
 from sensorsift.components.plane import loading_arrows, plane_figure
-from sensorsift.components.trace import Lane, lanes_figure, line, peers
+from sensorsift.components.trace import lane_of, lanes_figure, peers
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Query, every, first
-from sensorsift.plant.sensors import Kind, natural_order
+from sensorsift.plant.sensors import Kind
 from sensorsift.plant.time import DAY, show_duration
 from sensorsift.plant.units import standard_unit
 
@@ -102,23 +102,14 @@ def show_triage(_: int, query: Query | None) -> dict[str, Any]:
 
 
 def _controls(plant: Snapshot, query: Query, result: workflow.Triage | None) -> ui.Shown:
-    groups, fleet = by_group(plant.sensors), result.fleet if result else None
-    group = fleet.group if fleet else first(query, "group")
-    assets = {sensor.asset for sensor in groups.get(group, plant.sensors)} - {""}
+    fleet = result.fleet if result else None
     is_newest_day = (
         fleet and fleet.period.length == DAY and not first(query, "from") and not first(query, "to")
     )
-    period = fleet.period if fleet else None
-    return ui.show_period(period, first(query, "last", "1d" if is_newest_day else ""), plant.zone) | {
-        "group": {
-            "value": group or None,
-            "data": [{"value": g, "label": f"{g} ({len(groups[g]):,})"} for g in groups],
-        },
-        "asset": {
-            "value": every(query, "asset"),
-            "data": sorted(assets, key=natural_order),
-            "disabled": not assets,
-        },
+    last = first(query, "last", "1d" if is_newest_day else "")
+    return {
+        **ui.show_period(fleet.period if fleet else None, last, plant.zone),
+        **show_scope(plant, query, fleet.group if fleet else first(query, "group")),
         "features": {"value": every(query, "features")},
         "sensor": {"data": list(result.statuses) if result else []},
         "step": {
@@ -189,13 +180,14 @@ def draw_trace(name: str | None, zoom: list[float] | None, _: int, query: Query)
     if name not in result.statuses:
         return blank("Point at a sensor to see its trace.")
     sensor, period = plant.sensor(str(name)), zoomed(zoom, result.fleet.period)
-    marks = line(read_traces(plant, [sensor], period)[0], plant.zone)
+    lane = lane_of(read_traces(plant, [sensor], period)[0], plant.zone)
     # Counters are compared by their rises, and a trace shows the total.
     if sensor.kind is not Kind.COUNTER and (
         band := workflow.peers(plant, result.request, standard_unit(sensor.unit))
     ):
-        marks = peers(band) + marks
-    return lanes_figure([Lane(sensor.unit, marks)], period, plant.zone)
+        lane.marks[:0] = peers(band)
+    set_props("triage-trace-links", {"children": links.about(sensor.name, result.fleet.period)})
+    return lanes_figure([lane], period, plant.zone)
 
 
 @on_click({"count": ALL}, State(*QUERY))
