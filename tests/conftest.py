@@ -30,6 +30,12 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def timescale():
+    with programs.running_postgresql(with_timescaledb=True) as server:
+        yield server
+
+
 @pytest.fixture
 def address(request, tmp_path):
     """An empty store: SQLite, or each engine in turn for a test marked `on_every_engine`."""
@@ -41,7 +47,7 @@ def address(request, tmp_path):
 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("on_every_engine"):
-        metafunc.parametrize("address", ["sqlite", "postgres"], indirect=True)
+        metafunc.parametrize("address", ["sqlite", "postgres", "timescale"], indirect=True)
 
 
 @pytest.fixture

@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Thread
 
 import pytest
 
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+TIMESCALE_ROOT = Path("/var/tmp/sensorsift-timescaledb")
 
 
 def postgresql():
@@ -28,6 +29,15 @@ def postgresql():
     return initdb and Path(initdb).parent
 
 
+def timescaledb():
+    """The root folder of a system that has the extension: this one, or the Debian 13 that `make test` sets up."""
+    roots = [Path("/"), *[TIMESCALE_ROOT] * IS_ROOT]
+    return next(
+        (root for root in roots if any(root.glob("usr/share/postgresql/*/extension/timescaledb.control"))),
+        None,
+    )
+
+
 def chromium():
     on_path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if on_path:
@@ -40,6 +50,7 @@ def chromium():
 
 
 REMEDIES = {
+    timescaledb: "TimescaleDB is missing: `apt install postgresql-17-timescaledb`, or run `make test` as root.",
     postgresql: "PostgreSQL is missing: `apt install postgresql`, `brew install postgresql@17`, or put initdb on PATH.",
     chromium: "Chromium is missing: `apt install chromium`, or `.venv/bin/playwright install chromium`.",
 }
@@ -58,22 +69,27 @@ def free_port():
 class PostgresServer:
     """A throwaway server on loopback. PostgreSQL refuses to run as root, so root runs it as nobody."""
 
-    def __init__(self, programs, folder):
-        self.programs, self.folder, self.port = programs, folder, free_port()
+    def __init__(self, programs, folder, root=None):
+        """With a `root`, it has TimescaleDB, and the other paths lie within that root."""
+        self.programs, self.folder, self.root, self.port = programs, folder, root, free_port()
         self.databases = 0
 
     def run(self, program, *arguments):
-        user = "nobody" if IS_ROOT else None
-        subprocess.run(
-            [self.programs / program, *arguments], check=True, user=user, cwd="/", stdout=subprocess.DEVNULL
-        )
+        as_nobody = ["chroot", "--userspec=nobody:nogroup", self.root] if IS_ROOT and self.root else []
+        user = "nobody" if IS_ROOT and not as_nobody else None
+        command = [*as_nobody, self.programs / program, *arguments]
+        environment = os.environ | {"LC_ALL": "C"}
+        subprocess.run(command, check=True, user=user, cwd="/", stdout=subprocess.DEVNULL, env=environment)
 
     def create(self):
         self.run(
             "initdb", "-D", self.folder, "-U", "sift", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"
         )
 
-    def start(self, settings=""):
+    def start(self):
+        settings = "-c shared_preload_libraries=timescaledb -c timescaledb.telemetry_level=off" * bool(
+            self.root
+        )
         options = f"-p {self.port} -h 127.0.0.1 -k '' -c timezone=Asia/Kathmandu {settings}"
         self.run("pg_ctl", "start", "-w", "-D", self.folder, "-l", f"{self.folder}/log", "-o", options)
 
@@ -88,21 +104,31 @@ class PostgresServer:
 
         connection = psycopg2.connect(self.address(database))
         connection.autocommit = True
-        connection.cursor().execute(statement)
-        connection.close()
+        with closing(connection), connection.cursor() as cursor:
+            cursor.execute(statement)
+            return cursor.fetchall() if cursor.description else None
 
     def new_database(self):
         self.databases += 1
         self.sql("postgres", f"CREATE DATABASE plant{self.databases}")
+        if self.root:
+            self.sql(f"plant{self.databases}", "CREATE EXTENSION timescaledb")
         return self.address(f"plant{self.databases}")
 
 
 @contextmanager
-def running_postgresql():
-    with tempfile.TemporaryDirectory() as folder:
+def running_postgresql(with_timescaledb=False):
+    root = need(timescaledb) if with_timescaledb else None
+    with tempfile.TemporaryDirectory(dir=root and root / "tmp") as folder:
         if IS_ROOT:
             shutil.chown(folder, "nobody")
-        server = PostgresServer(need(postgresql), folder)
+        if root:
+            version = max(root.glob("usr/share/postgresql/*/extension/timescaledb.control")).parents[1].name
+            server = PostgresServer(
+                Path(f"/usr/lib/postgresql/{version}/bin"), f"/tmp/{Path(folder).name}", root
+            )
+        else:
+            server = PostgresServer(need(postgresql), folder)
         server.create()
         server.start()
         try:

@@ -120,7 +120,7 @@ def test_a_group_of_mixed_scales_and_a_useless_feature_are_named(sift, load):
         ("1h", 720, (), "27 May 2024 00:00 UTC to 5 Jun 2024 00:00 UTC, steps of 1 h, a window of 24"),
         ("1min", 11000, ("--last", "7d"), "steps of 5 min, a window of 12"),
         ("1min", 1440, ("--from", "2020-01-01", "--to", "2030-01-01"), "steps of 1 min"),
-        ("1min", 900, ("--last", "shift"), "6 May 2024 06:00 UTC to 6 May 2024 14:00 UTC"),
+        ("1min", 900, ("--last", "shift"), "6 May 2024 06:00 UTC to 14:00 UTC"),
     ],
 )
 def test_the_period_and_step_that_were_chosen_are_named(sift, load, every, steps, options, expected):

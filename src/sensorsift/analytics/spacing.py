@@ -54,4 +54,6 @@ def held_at(sensor: Sensor, readings: Readings, times: IntArray) -> FloatArray:
         return np.full(len(times), np.nan)
     last = readings.times.searchsorted(times, "right") - 1
     age = times - readings.times[last]
-    return np.where((last >= 0) & (age < max(hold_time(sensor, readings.times), 1)), values[last], np.nan)
+    # An inferred hold allows for a late reading. One that is missing at its time must not be covered up.
+    hold = sensor.hold or hold_time(sensor, readings.times) * 2 // 3
+    return np.where((last >= 0) & (age < max(hold, 1)), values[last], np.nan)

@@ -31,3 +31,14 @@ class Round:
     def query(self) -> dict[str, Any]:
         """The parameters of the address that shows this round."""
         return {**self.selection, "round": [str(self.id)]}
+
+
+@dataclass(frozen=True)
+class Deed:
+    """A line in a sensor's history."""
+
+    at: int
+    who: str
+    what: str
+    note: str = ""
+    round: Round | None = None

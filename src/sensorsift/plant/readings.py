@@ -30,6 +30,10 @@ class Readings:
         return cls(np.asarray(times, np.int64), np.asarray(values, float), np.zeros(len(times), np.uint8))
 
     @classmethod
+    def bad_where_nan(cls, times: IntArray, values: FloatArray) -> Self:
+        return cls(times, values, np.where(np.isnan(values), Quality.BAD, Quality.GOOD).astype(np.uint8))
+
+    @classmethod
     def empty(cls) -> Self:
         return cls.good(np.empty(0, np.int64), np.empty(0))
 
@@ -71,3 +75,12 @@ def merge(parts: Sequence[Readings]) -> Readings:
         return joined
     order = np.argsort(joined.times, kind="stable")
     return joined[order[np.append(np.diff(joined.times[order]) > 0, True)]]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Enough readings to draw a long period: of each stretch that has no gap, only its lowest and highest."""
+
+    readings: Readings
+    intervals: IntArray
+    """From each of them to the next, the longest time without a reading."""

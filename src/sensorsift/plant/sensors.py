@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sensorsift.errors import BadInput
 from sensorsift.plant.time import DAY
 from sensorsift.plant.units import standard_unit
 
@@ -39,6 +40,9 @@ class Sensor:
     hold: int | None = None
     aliases: tuple[str, ...] = ()
     formula: str = ""
+    source: str = ""
+    """The attached table that holds its readings, under the name `tag`."""
+    tag: str = ""
 
     @property
     def peer_group(self) -> str:
@@ -55,3 +59,9 @@ class Sensor:
 def natural_order(name: str) -> tuple[str, str]:
     """A sort key that puts TC2 before TC10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold()), name
+
+
+def checked_name(name: str) -> str:
+    if not name.strip() or len(name) > LONGEST_NAME or re.search(r"[\0\r\n]", name):
+        raise BadInput(f"a sensor needs a name of one line and at most {LONGEST_NAME} characters.")
+    return name.strip()

@@ -12,7 +12,7 @@ from sensorsift.plant.time import DAY
 from sensorsift.store import catalog
 from sensorsift.store.blocks import Codec
 from sensorsift.store.database import Database, now
-from sensorsift.store.schema import batch, block
+from sensorsift.store.schema import batch, batch_undo, block
 from sensorsift.store.settings import next_version
 
 BLOCKS_AT_ONCE = 1000
@@ -90,6 +90,29 @@ def history(db: Database, count: int = 1000) -> list[Entry]:
         ]
 
 
+def withdraw(db: Database, batch_id: int, changes: catalog.Changes, who: str) -> None:
+    """Hide a batch from later versions. Its blocks stay, and what it replaced shows again."""
+    with db.writing() as connection:
+        version = next_version(connection)
+        standing = (batch.c.id == batch_id) & batch.c.withdrawn.is_(None)
+        if connection.execute(batch.update().where(standing).values(withdrawn=version)).rowcount:
+            connection.execute(batch_undo.insert(), {"batch_id": batch_id, "who": who, "at": now()})
+            catalog.apply(connection, changes)
+
+
+def sensors_only_in(db: Database, batch_id: int) -> set[int]:
+    """The ids of those that would have no readings without this batch."""
+    others = (
+        sa.select(block.c.sensor_id).join(batch).where(batch.c.id != batch_id, batch.c.withdrawn.is_(None))
+    )
+    with db.reading() as connection:
+        return set(
+            connection.scalars(
+                sa.select(block.c.sensor_id).where(block.c.batch_id == batch_id).except_(others)
+            )
+        )
+
+
 def erase(db: Database, ids: Sequence[int]) -> None:
     """Remove batches for good."""
     with db.writing() as connection:
@@ -100,4 +123,5 @@ def erase(db: Database, ids: Sequence[int]) -> None:
 def _delete(connection: sa.Connection, ids: Sequence[int]) -> None:
     if ids:
         connection.execute(block.delete().where(block.c.batch_id.in_(ids)))
+        connection.execute(batch_undo.delete().where(batch_undo.c.batch_id.in_(ids)))
         connection.execute(batch.delete().where(batch.c.id.in_(ids)))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
+from uuid import uuid4
 
 import sqlalchemy as sa
 
@@ -20,12 +21,15 @@ BLANK = {field.name: field.default for field in fields(Sensor) if field.name not
 BLANK["kind"] = ""  # neither guessed nor chosen yet, and analogue until then
 
 
-def sensors(db: Database) -> list[Sensor]:
+def sensors(db: Database) -> tuple[list[Sensor], dict[int, list[Sensor]]]:
+    """The listed sensors, and by their ids the former sensors that were merged into them."""
+    columns = sensor.c[("merged_into", *FIELDS)]
     with db.reading() as connection:
-        rows = connection.execute(
-            sa.select(*(sensor.c[name] for name in FIELDS)).where(sensor.c.listed)
-        ).all()
-    return sorted(map(_to_sensor, rows), key=lambda entry: natural_order(entry.name))
+        query = sa.select(*columns).where(sensor.c.listed | sensor.c.merged_into.is_not(None))
+        owned = defaultdict(list)
+        for owner, *row in connection.execute(query.order_by(sensor.c.id)):
+            owned[owner].append(_to_sensor(row))
+    return sorted(owned.pop(None, []), key=lambda entry: natural_order(entry.name)), dict(owned)
 
 
 def _to_sensor(row: Iterable[Any]) -> Sensor:
@@ -40,7 +44,7 @@ def _to_sensor(row: Iterable[Any]) -> Sensor:
 
 def names_with_kind(db: Database) -> set[str]:
     with db.reading() as connection:
-        return set(connection.scalars(sa.select(sensor.c.name).where(sensor.c.kind != "")))
+        return set(connection.scalars(sa.select(sensor.c.name).where(sensor.c.listed, sensor.c.kind != "")))
 
 
 def reserve_ids(db: Database, names: Iterable[str]) -> dict[str, int]:
@@ -57,7 +61,7 @@ def apply(connection: sa.Connection, changes: Changes) -> None:
     """Set the given fields only, so that an edit never undoes someone else's edit of another field."""
     by_fields = defaultdict(list)
     for name, values in changes.items():
-        by_fields[frozenset(values)].append({**values, "listed": True, "target": name})
+        by_fields[frozenset(values)].append({"listed": True, **values, "target": name})
     for rows in by_fields.values():
         connection.execute(sensor.update().where(sensor.c.name == sa.bindparam("target")), rows)
 
@@ -67,3 +71,14 @@ def update(db: Database, changes: Changes) -> None:
     with db.writing() as connection:
         next_version(connection)
         apply(connection, changes)
+
+
+def rename(db: Database, entry: Sensor, name: str, changes: Changes) -> None:
+    """`changes` goes by the names from before."""
+    with db.writing() as connection:
+        next_version(connection)
+        apply(connection, changes)
+        # An undone import can have left a hidden row with that name.
+        hidden = (sensor.c.name == name) & ~sensor.c.listed
+        connection.execute(sensor.update().where(hidden).values(name=sensor.c.name + f"\n{uuid4()}"))
+        connection.execute(sensor.update().where(sensor.c.id == entry.id).values(name=name))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +21,49 @@ def now() -> int:
     return time.time_ns() // 1000
 
 
-def make_engine(address: str) -> sa.Engine:
-    """An engine for `sqlite:///file` or `postgresql://...`."""
+def parse_address(address: str) -> sa.URL:
+    """`sqlite:///file` or `postgresql://...`. The error does not repeat it, since it may hold a password."""
     try:
         url = sa.make_url(address)
     except (sa.exc.ArgumentError, ValueError):
         url = sa.URL.create("none")
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        url = url.set(drivername="postgresql+psycopg2")
-        waits = {} if "connect_timeout" in url.query else {"connect_timeout": 10}
-        return sa.create_engine(url, pool_pre_ping=True, max_overflow=30, connect_args=waits)
+    if url.get_backend_name() in ("postgresql", "postgres") and "@" not in (url.host or ""):
+        return url.set(drivername="postgresql+psycopg2")
     if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
-        raise BadInput("A database is named as sqlite:///plant.db or postgresql://user@host/name.")
-    return sa.create_engine(url, max_overflow=30, connect_args={"timeout": 60, "isolation_level": None})
+        raise BadInput(
+            "A database is named as sqlite:///plant.db or postgresql://user@host/name. Write @ in a password as %40."
+        )
+    return url
+
+
+def make_engine(url: sa.URL) -> sa.Engine:
+    if url.drivername == "sqlite":
+        return sa.create_engine(url, max_overflow=30, connect_args={"timeout": 60, "isolation_level": None})
+    waits = {} if "connect_timeout" in url.query else {"connect_timeout": 10}
+    return sa.create_engine(url, pool_pre_ping=True, max_overflow=30, connect_args=waits)
+
+
+def public_name(engine: sa.Engine) -> str:
+    """The address without its password or options, for messages."""
+    url = engine.url
+    return str(sa.URL.create(url.get_backend_name(), url.username, None, url.host, url.port, url.database))
+
+
+@contextmanager
+def connected(engine: sa.Engine) -> Iterator[sa.Connection]:
+    try:
+        with engine.connect() as connection:
+            yield connection
+    except sa.exc.DBAPIError as error:
+        if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
+            raise
+        cause = str(error.orig).strip().partition("\n")[0]
+        raise StoreUnavailable(f"The database {public_name(engine)} cannot be used: {cause}") from error
 
 
 class Database:
     def __init__(self, address: str) -> None:
-        self.address, self.engine = address, make_engine(address)
+        self.address, self.engine = address, make_engine(parse_address(address))
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
@@ -46,22 +71,10 @@ class Database:
 
     @property
     def name(self) -> str:
-        """The address without its password or options, for messages."""
-        url = self.engine.url
-        return sa.URL.create(
-            url.get_backend_name(), url.username, None, url.host, url.port, url.database
-        ).__str__()
+        return public_name(self.engine)
 
-    @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
-        try:
-            with self.engine.connect() as connection:
-                yield connection
-        except sa.exc.DBAPIError as error:
-            if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
-                raise
-            cause = str(error.orig).strip().splitlines()[0]
-            raise StoreUnavailable(f"The database {self.name} cannot be used: {cause}") from error
+    def reading(self) -> AbstractContextManager[sa.Connection]:
+        return connected(self.engine)
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:

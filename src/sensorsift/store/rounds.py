@@ -72,3 +72,10 @@ def _load(connection: sa.Connection, where: sa.ColumnElement[bool], count: int =
     ):
         names[round_id].append(name)
     return [Round(**row, excluded=tuple(sorted(names[row["id"]], key=natural_order))) for row in rows]
+
+
+def exclusions_of(db: Database, sensor_ids: Sequence[int]) -> list[Round]:
+    """The rounds before which one of these sensors left, newest first."""
+    left = sa.select(exclusion.c.round_id).where(exclusion.c.sensor_id.in_(sensor_ids))
+    with db.reading() as connection:
+        return _load(connection, round_.c.id.in_(left), 1000)

@@ -44,6 +44,7 @@ plant = sa.Table(
 )
 
 # An import reserves ids for its new sensors, and lists them only when it is published.
+# A merged sensor keeps its row and its blocks, and is read as a part of the other.
 sensor = sa.Table(
     "sift_sensor",
     metadata,
@@ -57,6 +58,8 @@ sensor = sa.Table(
     *(_required(name, sa.JSON) for name in ("covariates", "aliases")),
     *(Column(name, sa.Double) for name in ("rated", "low", "high", "min_change")),
     Column("hold", sa.BigInteger),
+    *(_required(name, sa.Text) for name in ("source", "tag")),
+    Column("merged_into", sa.Integer),
 )
 
 # A batch is visible in the versions from `published` up to `withdrawn`.
@@ -137,6 +140,22 @@ tuning = sa.Table(
     Column("id", sa.Integer, primary_key=True),
     Column("sensor_id", ForeignKey(sensor.c.id)),
     Column("group", sa.Text),
+    _required("settings", sa.JSON),
+    *_who_and_when(),
+)
+
+batch_undo = sa.Table(
+    "sift_batch_undo",
+    metadata,
+    Column("batch_id", ForeignKey(batch.c.id), primary_key=True),
+    *_who_and_when(),
+)
+
+# A plant's own table of readings. Its address holds no password.
+attachment = sa.Table(
+    "sift_attachment",
+    metadata,
+    Column("name", sa.Text, primary_key=True),
     _required("settings", sa.JSON),
     *_who_and_when(),
 )

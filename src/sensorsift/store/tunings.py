@@ -1,5 +1,6 @@
 """Saved settings for finding conditions, by sensor or by group."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,3 +22,10 @@ def save(db: Database, owner: int | str, settings: dict[str, Any], who: str) -> 
     with db.writing() as connection:
         next_version(connection)
         connection.execute(tuning.insert(), {column: owner, "settings": settings, "who": who, "at": now()})
+
+
+def saved_for(db: Database, sensor_ids: Sequence[int], group: str) -> list[tuple[int, str, bool]]:
+    """When, by whom, and whether for the group."""
+    query = sa.select(tuning).where(tuning.c.sensor_id.in_(sensor_ids) | (tuning.c.group == group))
+    with db.reading() as connection:
+        return [(row.at, row.who, row.group is not None) for row in connection.execute(query)]

@@ -16,3 +16,17 @@ class Trace:
     """NaN breaks the line, and stands at the time of the last reading before a gap."""
     bad_times: IntArray
     events: Sequence[Event] = ()
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One sensor against another."""
+
+    across: Sensor
+    up: Sensor
+    times: IntArray
+    x: FloatArray
+    y: FloatArray
+    count: int
+    """Before thinning."""
+    r: float | None

@@ -13,11 +13,22 @@ COLUMNS = 800
 SPARK_GAP = 255
 
 
-def thin(sensor: Sensor, readings: Readings, period: Period, hold: int, columns: int = COLUMNS) -> Trace:
-    """For each column of the plot: the first, lowest, highest and last reading, and the first gap."""
+def thin(
+    sensor: Sensor,
+    readings: Readings,
+    period: Period,
+    hold: int,
+    columns: int = COLUMNS,
+    intervals: IntArray | None = None,
+) -> Trace:
+    """For each column of the plot: the first, lowest, highest and last reading, and the first gap.
+
+    `intervals` is an overview's, where the readings are not all that there are.
+    """
+    intervals = np.diff(readings.times) if intervals is None else intervals
     width = max(period.length // columns, 1)
     is_bad = readings.is_bad
-    breaks = np.append((np.diff(readings.times) > hold) | is_bad[1:], False)[: len(readings)][~is_bad]
+    breaks = np.append((intervals > hold) | is_bad[1:], False)[: len(readings)][~is_bad]
     usable = readings.usable()
     keep, breaks = _extremes((usable.times - period.start) // width, usable.values, breaks)
     times, values, after = usable.times[keep], usable.values[keep], np.flatnonzero(breaks[keep])
@@ -58,3 +69,13 @@ def sparklines(values: FloatArray, columns: int = 64) -> ByteArray:
     pairs -= np.fmin.reduce(low, axis=1, keepdims=True)
     pairs *= 254 / np.fmax(np.fmax.reduce(pairs, axis=1, keepdims=True), 1e-300)
     return np.nan_to_num(pairs.round(), nan=SPARK_GAP).astype(np.uint8)
+
+
+def thin_pairs(x: FloatArray, y: FloatArray, most: int = 6000) -> IntArray:
+    """Which points of a scatter to draw: one from each cell of the finest mesh that leaves few enough."""
+    kept, cells = np.random.default_rng(0).permutation(len(x)), 400
+    while len(kept) > most:
+        across, up = (((own[kept] - own.min()) / (np.ptp(own) or 1) * cells).astype(int) for own in (x, y))
+        kept = kept[np.sort(np.unique(across * (cells + 1) + up, return_index=True)[1])]
+        cells = cells * 2 // 3
+    return np.sort(kept)

@@ -85,6 +85,7 @@ def triage(
         about = {
             "group": fleet.group,
             "other_groups": others,
+            "set_aside": fleet.set_aside,
             "features": list(plane.loadings.index),
             **period,
         }

@@ -1,6 +1,7 @@
 """Commands that move readings and the catalog in and out."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ from sensorsift.app.cli.commands import AsJson, command
 from sensorsift.app.cli.output import note, print_csv, print_json, print_table, progress_bar, say
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Selection
-from sensorsift.plant.time import Period, parse_zone
+from sensorsift.plant.time import iso
 from sensorsift.store.files.options import DateOrder, DecimalMark, QualityCodes, ReadOptions
 
 if TYPE_CHECKING:
@@ -64,15 +65,111 @@ def import_(
         note(text)
     if as_json:
         return print_json(summary.as_json())
-    rows = [
-        ("period", Period(summary.first, summary.last).describe(zone)),
-        ("sensors", f"{len(summary.sensors):,} ({summary.new_sensors:,} new)"),
-        ("readings", f"{summary.new:,} new, {summary.replaced:,} replaced, {summary.unchanged:,} unchanged"),
-        ("bad quality", f"{summary.bad_quality:,}"),
-        *(("left out", f"{count:,} {what}") for what, count in summary.left_out.items()),
-        *((f"taken as {kind}", name) for name, kind in summary.kinds.items()),
-    ]
+    rows = [*summary.describe(zone), *((f"taken as {kind}", name) for name, kind in summary.kinds.items())]
     return print_table(("Would import" if dry_run else "Imported", ""), rows)
+
+
+@command("imports")
+def imports(
+    workspace: "Workspace",
+    undo: Annotated[int | None, Option(metavar="NUMBER", help="Take this import back.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the imports, newest first, or undo one."""
+    from sensorsift.store.batches import history
+
+    if undo is not None:
+        from sensorsift.app.workflows.importing import undo_import
+
+        undo_import(workspace.snapshot(), undo, workspace.user)
+    rows = [
+        {
+            "number": e.id,
+            "at": iso(e.at),
+            "who": e.who,
+            "files": e.source,
+            "readings": e.summary["readings"],
+            "undone": e.undone,
+        }
+        for e in history(workspace.db)
+    ]
+    if as_json:
+        return print_json({"imports": rows})
+    return print_table(
+        ("number", "at", "who", "files", "readings", "undone"), [[*map(str, row.values())] for row in rows]
+    )
+
+
+@command("events")
+def events(
+    workspace: "Workspace",
+    selection: Selection,
+    file: Annotated[
+        Path | None, Argument(help="A table with time, end, asset, kind and note, or bare times.")
+    ] = None,
+    kind: Annotated[str, Option(help="For the events that the file gives none, such as trip.")] = "",
+    dayfirst: DayFirst = False,
+    monthfirst: MonthFirst = False,
+    yearfirst: YearFirst = False,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the event log as CSV, or add to it from a file. There, --asset fills in where the file has none."""
+    from sensorsift.app.workflows import logbook
+
+    snapshot = workspace.snapshot()
+    if file is None:
+        rows = [
+            {
+                "time": iso(e.time),
+                "end": None if e.end is None else iso(e.end),
+                "asset": e.asset,
+                "kind": e.kind,
+                "note": e.note,
+            }
+            for e in logbook.events_in(snapshot, selection)
+        ]
+        return (
+            print_json({"events": rows})
+            if as_json
+            else print_csv(("time", "end", "asset", "kind", "note"), (row.values() for row in rows))
+        )
+    from sensorsift.store.files.event_file import read_events
+
+    options = ReadOptions(
+        snapshot.zone, date_order=date_order(dayfirst, monthfirst, yearfirst), encoding=encoding
+    )
+    found = [
+        replace(event, kind=event.kind or kind, asset=asset)
+        for event in read_events(file, options)
+        for asset in ([event.asset] if event.asset else selection.assets or [""])
+    ]
+    added, snapshot = logbook.add_events(snapshot, found, workspace.user), workspace.snapshot()
+    if strangers := logbook.unknown_assets(snapshot, snapshot.events):
+        note(
+            f"No sensor has the asset {', '.join(strangers[:10])}. Those events take effect once the catalog does."
+        )
+    if as_json:
+        return print_json({"added": added, "unchanged": len(found) - added})
+    return say(f"{added:,} events added, {len(found) - added:,} were there already.")
+
+
+@command("rename")
+def rename(workspace: "Workspace", old: str, new: str) -> None:
+    """Rename a sensor. It keeps its history and decisions, and imports still know the old name."""
+    from sensorsift.app.workflows import renaming
+
+    renaming.rename(workspace.snapshot(), old, new)
+    say(f"{old} is now {new}.")
+
+
+@command("merge")
+def merge(workspace: "Workspace", old: str, into: str) -> None:
+    """Make OLD a part of INTO, with its readings and decisions."""
+    from sensorsift.app.workflows import renaming
+
+    renaming.merge(workspace.snapshot(), old, into)
+    say(f"{old} is now a part of {into}.")
 
 
 @command("export")
@@ -109,15 +206,3 @@ def catalog(
     if as_json:
         return print_json({"changed": len(edits.changed), "added": len(edits.added)})
     return say(f"{len(edits.changed):,} sensors changed, {len(edits.added):,} added.")
-
-
-@command("zone")
-def zone(
-    workspace: "Workspace", name: Annotated[str | None, Argument(help="Such as Europe/Berlin.")] = None
-) -> None:
-    """Print the store's plant time zone, or set it. Stored readings keep their moments."""
-    from sensorsift.store import settings
-
-    if name:
-        settings.set_zone_name(workspace.db, parse_zone(name).key)
-    say(settings.zone_name(workspace.db))

@@ -10,12 +10,12 @@ from sensorsift.analytics.conditions.results import Segments
 from sensorsift.analytics.conditions.windows import suggest_window, widened
 from sensorsift.analytics.grid.build import build_grid, increments
 from sensorsift.analytics.spacing import LEAD_IN, held_at, usual_spacing
+from sensorsift.app.workflows.logbook import in_service
 from sensorsift.app.workflows.selecting import no_readings, select_period, with_readings
 from sensorsift.app.workflows.tuning import Tuning, settled
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput
 from sensorsift.plant.arrays import FloatArray
-from sensorsift.plant.events import OUT_OF_SERVICE
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.sensors import NONE, Kind, Sensor
@@ -57,10 +57,7 @@ def signal_of(snapshot: Snapshot, sensor: Sensor, period: Period) -> Readings:
     if not len(readings):
         raise no_readings(snapshot, [sensor], period)
     readings = increments(readings, HOUR) if sensor.kind is Kind.COUNTER else readings.usable()
-    for event in snapshot.events_of(sensor, period):
-        if event.kind == OUT_OF_SERVICE:
-            readings = readings[(readings.times < event.time) | (readings.times >= event.until)]
-    return readings
+    return in_service(snapshot, sensor, readings, period)
 
 
 def prepare(snapshot: Snapshot, sensor: Sensor, period: Period, signal: Readings, asked: Tuning) -> Subject:

@@ -125,11 +125,7 @@ def status_list(result: Triage, status: Status) -> list[dict[str, str]]:
         if result.statuses[sensor.name] is not status:
             continue
         if status is Status.EXCLUDED:
-            why = (
-                f"Left before round {rounds[sensor.name]}"
-                if sensor.name in rounds
-                else f"Its kind is {sensor.kind}"
-            )
+            why = result.fleet.set_aside.get(sensor.name) or f"Left before round {rounds[sensor.name]}"
         elif status is Status.CONSTANT:
             why = f"Always {show_value(np.nanmax(grid.values[row]), _unit(sensor, result.fleet), 4)}"
         else:

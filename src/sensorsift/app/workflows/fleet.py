@@ -11,6 +11,7 @@ from sensorsift.analytics.features.extract import default_period, extract
 from sensorsift.analytics.grid.build import without_gaps
 from sensorsift.analytics.grid.results import Grid, Status
 from sensorsift.app.workflows.gridding import ENOUGH_STEPS, read_grid
+from sensorsift.app.workflows.logbook import is_out_of_service
 from sensorsift.app.workflows.selecting import by_group, select_sensors
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput
@@ -40,6 +41,8 @@ class Fleet:
     sensors: list[Sensor]
     """All that were selected, in the order of the grid's rows."""
     statuses: dict[str, Status]
+    set_aside: dict[str, str]
+    """Why a sensor is excluded before any round."""
     grid: Grid
     window: int
     """The features' window, in steps."""
@@ -63,7 +66,9 @@ def group_selections(snapshot: Snapshot, selection: Selection) -> list[Selection
 
 def is_compared(sensor: Sensor, selection: Selection) -> bool:
     """One on/off tag would shrink everyone else's spread, so such kinds come in only by their exact name."""
-    return sensor.kind in (Kind.ANALOGUE, Kind.COUNTER) or sensor.name in selection.sensors
+    return sensor.kind in (Kind.ANALOGUE, Kind.COUNTER) or not {sensor.name, *sensor.aliases}.isdisjoint(
+        selection.sensors
+    )
 
 
 def each_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> Iterator[Fleet | str]:
@@ -105,10 +110,27 @@ def load_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> 
         parts.append(extract(_to_kelvin(values, analysed[part]) if in_kelvin else values, window))
     features = pd.concat(parts).set_axis(pd.Index([s.name for s in analysed], object, name="sensor"))
     statuses = dict(zip((sensor.name for sensor in compared), grid.statuses, strict=True))
-    statuses |= {sensor.name: Status.EXCLUDED for sensor in others}
+    idle = [sensor for sensor in compared if is_out_of_service(snapshot, sensor, period)]
+    set_aside = {sensor.name: f"Its kind is {sensor.kind}" for sensor in others} | {
+        s.name: "Out of service" for s in idle
+    }
+    statuses |= dict.fromkeys(set_aside, Status.EXCLUDED)
     notes = list(_notes(period, grid, analysed, features, in_kelvin))
+    if assets := list(dict.fromkeys(sensor.asset or sensor.name for sensor in idle)):
+        notes.append(
+            f"Out of service, and counted as excluded: {', '.join(assets[:12])}{', ...' if assets[12:] else '.'}"
+        )
     return Fleet(
-        selection.group, period, compared + others, statuses, grid, window, features, in_kelvin, notes
+        selection.group,
+        period,
+        compared + others,
+        statuses,
+        set_aside,
+        grid,
+        window,
+        features,
+        in_kelvin,
+        notes,
     )
 
 

@@ -1,9 +1,11 @@
 """Import files of readings: all or nothing, and a repeat changes nothing."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import Kind, Sensor
 from sensorsift.plant.time import Period, iso
 from sensorsift.plant.units import standard_unit
-from sensorsift.store import catalog
+from sensorsift.store import batches, catalog
 from sensorsift.store.batches import Batch
 from sensorsift.store.files.options import ReadOptions
 from sensorsift.store.files.reader import Delivery
@@ -37,6 +39,10 @@ class Summary:
     sensors: dict[str, Sensor] = field(default_factory=dict)
     """As they stand in the catalog afterwards."""
     new_sensors: int = 0
+    samples: dict[str, Readings] = field(default_factory=dict)
+    """Each sensor's first readings, for a preview."""
+    counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """Each sensor's `readings`, `replaced` and `bad`."""
     new: int = 0
     replaced: int = 0
     unchanged: int = 0
@@ -66,7 +72,17 @@ class Summary:
         period = {"start": iso(self.first), "end": iso(self.last)}
         return {"sensors": len(self.sensors), **{name: getattr(self, name) for name in names}, **period}
 
-    def count(self, readings: Readings, stored: Readings) -> None:
+    def describe(self, zone: ZoneInfo) -> list[tuple[str, str]]:
+        return [
+            ("period", Period(self.first, self.last).describe(zone)),
+            ("sensors", f"{len(self.sensors):,} ({self.new_sensors:,} new)"),
+            ("readings", f"{self.new:,} new, {self.replaced:,} replaced, {self.unchanged:,} unchanged"),
+            ("bad quality", f"{self.bad_quality:,}"),
+            *[("left out", "; ".join(f"{what}: {count:,}" for what, count in self.left_out.items()))]
+            * bool(self.left_out),
+        ]
+
+    def count(self, name: str, readings: Readings, stored: Readings) -> None:
         self.bad_quality += int(np.count_nonzero(readings.is_bad))
         self.first, self.last = (
             min(self.first, int(readings.times[0])),
@@ -84,10 +100,14 @@ class Summary:
         self.new += len(readings) - known
         self.replaced += known - same
         self.unchanged += same
+        self.samples.setdefault(name, readings[np.arange(min(len(readings), 3))])
+        self.counts[name].update(
+            readings=len(readings), replaced=known - same, bad=int(readings.is_bad.sum())
+        )
 
 
 def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progress) -> Summary:
-    with Delivery(request.options) as delivery:
+    with Delivery(request.options, lambda name: _stored_name(snapshot, name)) as delivery:
         delivery.read(request.paths, lambda size: progress(f"Reading files: {size:,} readings", None))
         summary, changes = _compare(snapshot, delivery, request, progress)
         if request.dry_run:
@@ -100,10 +120,56 @@ def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progr
                     batch.add(ids[sensor.name], readings)
                     done += len(readings)
                     progress("Storing", done / summary.readings)
-                batch.publish(changes, summary.as_json())
+                batch.publish(changes, summary.as_json() | {"catalog": _for_undo(snapshot, changes)})
         elif changes:
             catalog.update(snapshot.db, changes)
     return summary
+
+
+def _stored_name(snapshot: Snapshot, name: str) -> str:
+    """Readings under an alias go to its sensor."""
+    sensor = snapshot.known_as.get(name, Sensor(name))
+    if sensor.formula or sensor.source:
+        origin = "a formula" if sensor.formula else f"the attached table {sensor.source}"
+        raise BadInput(
+            f"{sensor.name} gets its readings from {origin}. Rename it, or the column in the file."
+        )
+    return sensor.name
+
+
+def undo_import(snapshot: Snapshot, batch_id: int, who: str) -> None:
+    """What it replaced shows again. Sensors that only it brought leave the catalog, unless another needs them."""
+    entry = next(
+        (entry for entry in batches.history(snapshot.db) if entry.id == batch_id and not entry.undone), None
+    )
+    if entry is None:
+        raise BadInput(f"There is no import {batch_id} to undo. `sensorsift imports` lists them.")
+    emptied, changes = batches.sensors_only_in(snapshot.db, batch_id), {}
+    needed = {name for s in snapshot.sensors for name in (s.driver, *s.covariates)}
+    formulas = " ".join(sensor.formula for sensor in snapshot.sensors)
+    for name, (was_new, fields) in entry.summary.get("catalog", {}).items():
+        if sensor := snapshot.known_as.get(name):
+            undone = {field: old for field, (old, new) in fields.items() if getattr(sensor, field) == new}
+            if sensor.id not in emptied:  # the other readings rest on the same unit and kind
+                undone = {} if was_new else {field: old for field, old in undone.items() if field == "group"}
+            elif was_new and not (sensor.name in needed or sensor.name in formulas or sensor.aliases):
+                undone["listed"] = False
+            changes[sensor.name] = undone
+    batches.withdraw(snapshot.db, batch_id, changes, who)
+
+
+def _for_undo(snapshot: Snapshot, changes: catalog.Changes) -> dict[str, Any]:
+    """For each sensor: whether it is new, and each changed field's value before and after."""
+    record = {}
+    for name, fields in changes.items():
+        before = (
+            catalog.BLANK | (vars(snapshot.by_name[name]) if name in snapshot.by_name else {}) | {"kind": ""}
+        )
+        record[name] = (
+            name not in snapshot.by_name,
+            {field: (before[field], new) for field, new in fields.items()},
+        )
+    return record
 
 
 def _compare(
@@ -112,7 +178,7 @@ def _compare(
     summary, changes = Summary(), {}
     kind_is_settled = catalog.names_with_kind(snapshot.db)
     for sensor, readings, stored in _beside_stored(snapshot, delivery):
-        summary.count(readings, stored)
+        summary.count(sensor.name, readings, stored)
         progress("Comparing with the store", summary.readings / delivery.size)
         if sensor.name in summary.sensors:
             continue

@@ -15,7 +15,9 @@ from sensorsift.plant.time import ALL_TIME, MINUTE, Period, parse_duration, show
 
 class EmptyStore(BadInput):
     def __init__(self) -> None:
-        super().__init__("The store holds no readings yet. Add some with `sensorsift import FILE`.")
+        super().__init__(
+            "The store holds no readings yet. Add some on the Data page, or with `sensorsift import FILE`."
+        )
 
 
 def select_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
@@ -42,8 +44,8 @@ def select_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
 
 def matching(snapshot: Snapshot, pattern: str) -> list[str]:
     """A sensor's exact name wins, so `Pad[3]` needs no escaping."""
-    if pattern in snapshot.by_name:
-        return [pattern]
+    if pattern in snapshot.known_as:
+        return [snapshot.known_as[pattern].name]
     names = list(filter(re.compile(translate(pattern)).match, snapshot.by_name))
     if not names:
         raise unknown("sensor", pattern, snapshot.by_name)

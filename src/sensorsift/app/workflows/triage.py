@@ -126,9 +126,13 @@ def parse_request(snapshot: Snapshot, query: Query) -> tuple[Request, Trail]:
         Selection.parse(query, snapshot.zone),
         every(query, "features"),
         _whole_number(query, "window") if first(query, "window") else None,
-        tuple(entry.excluded for entry in trail.rounds[1 : trail.position + 1]),
+        tuple(_present_names(snapshot, entry.excluded) for entry in trail.rounds[1 : trail.position + 1]),
     )
     return request, trail
+
+
+def _present_names(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(snapshot.known_as[name].name for name in names if name in snapshot.known_as)
 
 
 def _whole_number(query: Query, name: str) -> int:

@@ -68,7 +68,8 @@ def _number(query: Query, name: str) -> float | None:
 
 def settled(snapshot: Snapshot, sensor: Sensor, asked: Tuning) -> Tuning:
     """What is still open after this is left to the data."""
-    own, shared = (Tuning.parse(snapshot.tunings.get(key, {})) for key in (sensor.id, sensor.peer_group))
+    ids = [id_ for id_ in snapshot.ids_of(sensor) if id_ in snapshot.tunings]
+    own, shared = (Tuning.parse(snapshot.tunings.get(key, {})) for key in ([*ids, 0][0], sensor.peer_group))
     return asked.over(own).over(shared).over(Tuning("robust", sensor.driver, sensor.covariates, rules=()))
 
 

@@ -2,7 +2,7 @@
 
 import getpass
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from threading import Condition
 from typing import Any, TypeVar, cast
@@ -12,14 +12,15 @@ import cachetools
 import platformdirs
 from cachetools.keys import hashkey
 
+from sensorsift.app.workflows.sources import Calculated, Merged, Router, Source
 from sensorsift.errors import unknown
 from sensorsift.plant.events import Event
-from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import Sensor
-from sensorsift.plant.time import ALL_TIME, Period, parse_zone
+from sensorsift.plant.time import MINUTE, Period, parse_zone
 from sensorsift.store import catalog, events, settings, tunings
-from sensorsift.store.database import Database
-from sensorsift.store.readings import BlockReader, Extent
+from sensorsift.store.attached import registry
+from sensorsift.store.database import Database, now
+from sensorsift.store.readings import BlockReader
 
 Workflow = TypeVar("Workflow", bound=Callable[..., Any])
 
@@ -65,17 +66,25 @@ class Workspace:
         return getpass.getuser()
 
     def snapshot(self) -> "Snapshot":
-        return _snapshot(self.db, settings.data_version(self.db), self.zone)
+        """An attached table changes without telling the store, so with one a snapshot lasts a minute."""
+        state = (self.db, settings.data_version(self.db), self.zone)
+        snapshot = _snapshot(*state)
+        return _snapshot(*state, now() // MINUTE) if snapshot.attachments else snapshot
 
 
-class Snapshot:
+class Snapshot(Router):
     """The catalog and the readings at one data version."""
 
-    def __init__(self, db: Database, version: int, zone: ZoneInfo) -> None:
-        self.db, self.version, self.zone = db, version, zone
-        self.sensors = catalog.sensors(db)
+    def __init__(self, db: Database, version: int, zone: ZoneInfo, minute: int = 0) -> None:
+        super().__init__(self._source)
+        self.db, self.version, self.zone, self.minute = db, version, zone, minute
+        self.sensors, self.parts = catalog.sensors(db)
         self.by_name = {sensor.name: sensor for sensor in self.sensors}
-        self._blocks = BlockReader(db, version)
+        self.known_as = {alias: sensor for sensor in self.sensors for alias in sensor.aliases} | self.by_name
+        self.attachments = registry.attachments(db)
+        stores = {"": BlockReader(db, version), **{name: self._attached(name) for name in self.attachments}}
+        self._stored = Router(lambda sensor: stores[sensor.source if sensor.source in stores else ""])
+        self._merged, self._calculated = Merged(self._stored, self.parts), Calculated(self, self.sensor)
 
     @cached_property
     def events(self) -> list[Event]:
@@ -92,27 +101,32 @@ class Snapshot:
             by_asset[event.asset].append(event)
         return dict(by_asset)
 
-    def events_of(self, sensor: Sensor, period: Period) -> list[Event]:
-        """The plant's, its asset's and its own, in time order."""
-        owners = {"", sensor.asset, sensor.name, *sensor.aliases}
+    def events_of(self, sensors: Sensor | Sequence[Sensor], period: Period) -> list[Event]:
+        """The plant's, their assets' and their own, in time order."""
+        several = [sensors] if isinstance(sensors, Sensor) else sensors
+        owners = {owner for sensor in several for owner in ("", sensor.asset, sensor.name, *sensor.aliases)}
         found = [e for owner in owners for e in self._events_by_asset.get(owner, ()) if e.touches(period)]
         return sorted(found, key=lambda event: (event.time, event.id))
 
     def sensor(self, name: str) -> Sensor:
-        if name not in self.by_name:
+        """By its name or an alias."""
+        if name not in self.known_as:
             raise unknown("sensor", name, self.by_name)
-        return self.by_name[name]
+        return self.known_as[name]
 
-    def read(
-        self, sensors: Sequence[Sensor], period: Period = ALL_TIME, *, lead_in: int = 0
-    ) -> Iterator[Readings]:
-        return self._blocks.read(sensors, period, lead_in=lead_in)
+    def ids_of(self, sensor: Sensor) -> list[int]:
+        """Its own, and those of the sensors that were merged into it."""
+        return [entry.id for entry in (sensor, *self.parts.get(sensor.id, ()))]
 
-    def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
-        return self._blocks.extents(sensors, period)
+    def _source(self, sensor: Sensor) -> Source:
+        return (
+            self._calculated if sensor.formula else self._merged if sensor.id in self.parts else self._stored
+        )
 
-    def newest(self, sensors: Sequence[Sensor]) -> dict[int, int]:
-        return self._blocks.newest(sensors)
+    def _attached(self, name: str) -> Source:
+        from sensorsift.store.attached.reader import TableReader  # it needs pandas, which is slow to import
+
+        return TableReader(self.attachments[name])
 
 
 _snapshot = cachetools.cached(cachetools.LRUCache(4), condition=Condition())(Snapshot)

@@ -1,13 +1,14 @@
 """The catalog as a table of text: a row per sensor, any subset of the columns."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from sensorsift.errors import BadInput, unknown
-from sensorsift.plant.sensors import LONGEST_HOLD, LONGEST_NAME, Kind, Sensor
+from sensorsift.plant.sensors import LONGEST_HOLD, Kind, Sensor, checked_name
 from sensorsift.plant.time import parse_duration, show_duration
 from sensorsift.store.files.numbers import Cell, NumberReader
 from sensorsift.store.files.options import DecimalMark
@@ -50,6 +51,18 @@ def parse_field(column: str, cell: Any) -> Any:
     return cell
 
 
+def parse_typed(column: str, text: str) -> Any:
+    """One cell, as typed on a page."""
+    if column not in COLUMNS[1:]:
+        raise unknown("column", column, COLUMNS[1:])
+    text = text.strip()
+    if column not in NUMBERS:
+        return parse_field(column, text)
+    if not re.fullmatch(r"([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?)?", text[:100]):
+        raise BadInput(f'{column} must be a number such as 1204.5, and is "{text}".')
+    return parse_field(column, float(text[:100]) if text else None)
+
+
 def read_catalog(
     path: Path, *, encoding: str | None = None, decimal: DecimalMark | None = None
 ) -> dict[str, dict[str, Any]]:
@@ -60,10 +73,12 @@ def read_catalog(
     numbers = _numbers(table, [Row(line, [cells[name] for name in numeric]) for line, cells in rows], decimal)
     changes: dict[str, dict[str, Any]] = {}
     for (line, cells), parsed in zip(rows, numbers, strict=True):
+        cells = {
+            column: re.sub(r"^'(?=[=+@-])", "", cell) for column, cell in cells.items()
+        }  # as a page's download has it
         name = cells.pop("sensor")
         try:
-            if not name or len(name) > LONGEST_NAME or re.search(r"[\0\r\n]", name):
-                raise BadInput(f"the sensor needs a name of one line and at most {LONGEST_NAME} characters.")
+            checked_name(name)
             given = cells | dict(zip(numeric, parsed, strict=True))
             fields = {column: parse_field(column, cell) for column, cell in given.items()}
             if changes.setdefault(name, fields) != fields:
@@ -74,12 +89,13 @@ def read_catalog(
 
 
 def named_rows(
-    table: Table, columns: tuple[str, ...], *, required: str
+    table: Table, columns: tuple[str, ...], *, required: str, synonyms: Mapping[str, str] | None = None
 ) -> tuple[list[str], list[tuple[int, dict[str, str]]]]:
     """The header and the rows under it, for a small table whose columns have fixed names."""
     rows = table.rows()
     for top in rows:
         header = [re.sub(r"[\s-]+", "_", cell.strip('" ').lower()) for cell in top.cells]
+        header = [(synonyms or {}).get(name, name) for name in header]
         if required in header:
             break
     else:

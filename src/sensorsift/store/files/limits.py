@@ -4,6 +4,8 @@ from sensorsift.errors import BadInput
 
 FILE_BYTES = 20 * 10**9
 WORKBOOK_BYTES = 10**9
+SHEET_CELLS = 50_000_000
+UPLOAD_BYTES = 5 * 10**9
 COLUMNS = 50_000
 SENSORS = 1_000_000
 

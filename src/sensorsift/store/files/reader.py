@@ -27,8 +27,8 @@ from sensorsift.store.files.tables import Table, open_tables
 class Delivery:
     """The readings of some files. A context manager: what does not fit in memory waits in a temporary file."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self.options = options
+    def __init__(self, options: ReadOptions, stored_name: Callable[[str], str] = str) -> None:
+        self.options, self._stored_name = options, stored_name
         self.sensors: list[Sensor] = []
         self.size = 0
         self.left_out: Counter[str] = Counter()
@@ -92,6 +92,7 @@ class Delivery:
             self.notes.append(f"{table.name}: text such as {', '.join(texts)} stands in place of a number.")
 
     def _number_of(self, sensor: Sensor) -> int:
+        sensor = replace(sensor, name=self._stored_name(sensor.name))
         number = self._numbers.setdefault(sensor.name, len(self.sensors))
         if number == len(self.sensors):
             limits.check(self._tables[-1].name, "sensors", number + 1, limits.SENSORS)

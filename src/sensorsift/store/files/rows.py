@@ -118,12 +118,14 @@ class RowReader:
         if not self.layout.clock:
             return cells
         dates = pc.replace_substring_regex(cells.cast(pa.string()), r"[ T]00:00:00(?:\.0+)?$", "")
-        if pc.all(pc.match_substring_regex(dates, r"^[2-7]\d{4}$")).as_py():  # a spreadsheet's day numbers
-            dates = (
-                pc.subtract(dates.cast(pa.int32()), pa.scalar(DAY_NUMBER_OF_1970, pa.int32()))
-                .cast(pa.date32())
-                .cast(pa.string())
+        if pc.any(
+            is_day_number := pc.match_substring_regex(dates, r"^[2-7]\d{4}$")
+        ).as_py():  # a spreadsheet's
+            days = pc.subtract(
+                pc.if_else(is_day_number, dates, "0").cast(pa.int32()),
+                pa.scalar(DAY_NUMBER_OF_1970, pa.int32()),
             )
+            dates = pc.if_else(is_day_number, days.cast(pa.date32()).cast(pa.string()), dates)
         return pc.binary_join_element_wise(
             dates, chunk.columns[self.layout.clock.index].cast(pa.string()), " "
         )

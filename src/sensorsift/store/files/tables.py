@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
@@ -30,6 +31,9 @@ HEAD_BYTES = 2**21
 CHUNK_BYTES = 2**22
 CHUNK_CELLS = 1_000_000
 SEPARATORS = ("\t", ";", "|", ",", " ")
+
+# Under a wrong separator, a wide table's whole line is one field.
+csv.field_size_limit(max(csv.field_size_limit(), 2 * HEAD_BYTES))
 
 
 class Row(NamedTuple):
@@ -60,8 +64,10 @@ class Table(ABC):
     def rows(self) -> Iterator[Row]:
         """Every row that is not empty, as text. For small tables."""
         width = max((len(row.cells) for row in self.head), default=1)
-        for chunk in self.chunks(1, width):
-            yield from sorted(_filled_rows(chunk.lines, _as_text(chunk.columns)))
+        chunks = self.chunks(1, width)
+        return iter(
+            sorted(row for chunk in chunks for row in _filled_rows(chunk.lines, _as_text(chunk.columns)))
+        )
 
 
 def open_tables(path: Path, *, encoding: str | None = None, sheet: str | None = None) -> list[Table]:
@@ -266,11 +272,23 @@ class SheetTable(Table):
             yield _chunk_of(part, width)
 
 
+def _check_reach(name: str, book: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell in its far corner would take all memory."""
+    for member in book.namelist():
+        if member.startswith("xl/worksheets/") and member.endswith(".xml"):
+            xml = book.read(member)
+            letters = max(set(re.findall(rb'c r="([A-Z]{1,3})', xml)), key=lambda a: (len(a), a), default=b"")
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+            rows = max(map(int, re.findall(rb'row r="(\d{1,9})', xml)), default=0)
+            limits.check(name, "cells between the corners of a sheet", rows * columns, limits.SHEET_CELLS)
+
+
 def _sheets(path: Path, wanted: str | None) -> list[Table]:
     with _open(path) as file:
         content = io.BytesIO(file.read(limits.WORKBOOK_BYTES + 1))
     unpacked = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
     limits.check(path.name, "unpacked bytes in a workbook", unpacked, limits.WORKBOOK_BYTES)
+    _check_reach(path.name, zipfile.ZipFile(content))
     content.seek(0)
     book = CalamineWorkbook.from_filelike(content)
     if wanted and wanted not in book.sheet_names:

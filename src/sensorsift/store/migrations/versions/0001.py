@@ -50,6 +50,8 @@ def upgrade() -> None:
         *required(sa.JSON, "covariates", "aliases"),
         *optional(sa.Double, "rated", "low", "high", "min_change"),
         *optional(sa.BigInteger, "hold"),
+        *required(sa.Text, "source", "tag"),
+        *optional(sa.Integer, "merged_into"),
     )
     signed(
         "sift_batch",
@@ -99,6 +101,8 @@ def upgrade() -> None:
         *optional(sa.Text, "group"),
         *required(sa.JSON, "settings"),
     )
+    signed("sift_batch_undo", reference("batch_id", "sift_batch", primary_key=True))
+    signed("sift_attachment", sa.Column("name", sa.Text, primary_key=True), *required(sa.JSON, "settings"))
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE sift_block ALTER payload SET STORAGE EXTERNAL")  # it is compressed already
         if op.get_bind().scalar(sa.text("SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'")):
