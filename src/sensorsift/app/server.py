@@ -12,9 +12,11 @@ import dash
 import flask
 from waitress.server import create_server
 
+from sensorsift.app import uploads
 from sensorsift.app.workflows.workspace import Workspace
 from sensorsift.errors import BadInput, SensorsiftError
 from sensorsift.store import settings
+from sensorsift.store.files.limits import UPLOAD_BYTES
 
 ASSETS = Path(__file__).parents[1] / "assets"
 REQUEST_BYTES = 50 * 10**6
@@ -35,6 +37,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> dash.Dash:
     )
     server.before_request(_refuse_other_sites)
     server.add_url_rule("/healthz", "healthz", lambda: _health(workspace))
+    server.add_url_rule("/upload", "upload", uploads.receive, methods=["PUT"])
     app = dash.Dash(
         server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
@@ -103,7 +106,14 @@ def run(workspace: Workspace, host: str, port: int, on_ready: Callable[[str], No
     app = create_app(workspace, host)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = create_server(app.server, host=host, port=port, threads=8, ident="sensorsift")
+        server = create_server(
+            app.server,
+            host=host,
+            port=port,
+            threads=8,
+            max_request_body_size=UPLOAD_BYTES,
+            ident="sensorsift",
+        )
     except OSError as error:
         raise BadInput(
             f"Port {port} cannot be used: {error.strerror}. Choose another with --port."

@@ -12,6 +12,9 @@
     asset: ["round"],
     step: ["window", "round"],
     window: ["round"],
+    earlier: ["earlier_from"],
+    earlier_from: ["earlier"],
+    "/traces?group": ["asset"],
     "/trends?sensor": ["driver", "covariate", "window", "rated", "eta3", "rule"],
   };
   const asList = (value) => (value === true ? ["1"] : [value].flat().filter((item) => item || item === 0).map(String));
@@ -19,6 +22,7 @@
   let shown = {};
 
   function go(changes) {
+    if (Date.now() - dash.address.leftAt < 500) return; // a link within a clicked row wins
     const query = new URLSearchParams(location.search);
     for (const [name, value] of Object.entries(changes)) {
       const stale = STALE[location.pathname + "?" + name] ?? STALE[name];

@@ -23,3 +23,21 @@ Object.assign((window.dashAgGridFunctions ??= {}), {
       browserColorScheme: "inherit",
     }),
 });
+
+// A sensor's name leads to its page. Where a click on the row already does something, an arrow beside it does.
+(window.dashAgGridComponentFunctions ??= {}).SensorLink = ({ value, beside }) => {
+  const search = `?${new URLSearchParams({ sensors: value })}`;
+  const follow = (event) => {
+    window.dash_clientside.address.leftAt = Date.now();
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    window.dash_clientside.set_props("address", { pathname: "/traces", search });
+  };
+  const props = { href: `/traces${search}`, onClick: follow, "aria-label": `Open ${value}` };
+  if (!beside) return React.createElement("a", props, value);
+  return React.createElement("span", null, React.createElement("a", { ...props, className: "beside" }, "↗"), React.createElement("span", null, value));
+};
+
+(window.dash_clientside ??= {}).table = {
+  filter: (text, id) => void dash_ag_grid.getApiAsync(id).then((grid) => grid.setGridOption("quickFilterText", text)),
+};

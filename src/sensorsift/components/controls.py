@@ -149,3 +149,11 @@ def dialog(id_: str, title: str, *children: Any, **settings: Any) -> dmc.Modal:
         closeButtonProps={"aria-label": "Close"},
         **settings,
     )
+
+
+def asking(label: str, question: str, id_: dict[str, Any]) -> dmc.Menu:
+    """A button that asks before it acts."""
+    target = dmc.MenuTarget(dmc.Button(label, size="compact-xs", variant="default"))
+    return dmc.Menu(
+        [target, dmc.MenuDropdown([dmc.MenuLabel(question), dmc.MenuItem(f"Yes, {label.lower()}", id=id_)])]
+    )

@@ -1,6 +1,7 @@
 """The one place that makes graphs. Figures are plain dicts, which skips Plotly's slow validation."""
 
 import html
+import textwrap
 from typing import Any
 
 from dash import dcc
@@ -17,8 +18,8 @@ PALETTE = (BLUE, ORANGE, GREEN, "#b565a7", "#c9a400", "#4fb3d9", RED, "#8c6d5a",
 
 
 def text(words: str) -> str:
-    """Plotly reads tags in titles, legends and hovers."""
-    return html.escape(words, quote=False)
+    """Plotly reads tags and templates in titles, legends and hovers."""
+    return html.escape(words, quote=False).replace("%{", "&#37;{")
 
 
 def graph(
@@ -46,6 +47,7 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
         "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": BLUE},
         "showlegend": False,
         "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "#fff", "font": {"color": "#212529", "size": 12}},
     }
     return {"data": traces, "layout": defaults | layout}
 
@@ -59,6 +61,13 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
 
 
 def blank(message: str = "") -> Figure:
-    notice = {"text": text(message), "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    notice = {
+        "text": "<br>".join(map(text, textwrap.wrap(message, 90))),
+        "showarrow": False,
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0.5,
+        "y": 0.5,
+    }
     hidden = {"visible": False, "fixedrange": True}
     return figure([], xaxis=hidden, yaxis=hidden, annotations=[notice] if message else [])

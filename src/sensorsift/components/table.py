@@ -42,6 +42,12 @@ def words(field: str, title: str, **settings: Any) -> Column:
     } | settings
 
 
+def sensors(*, beside: bool = False, **settings: Any) -> Column:
+    return words(
+        "sensor", "Sensor", cellRenderer="SensorLink", cellRendererParams={"beside": beside}, **settings
+    )
+
+
 def number(field: str, title: str, shown: str = "showNumber", **settings: Any) -> Column:
     """`shown` names a formatter in the assets' table.js."""
     formatter = {"function": f"{shown}(params.value)"}

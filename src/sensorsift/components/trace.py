@@ -90,7 +90,7 @@ def points(times: IntArray, values: FloatArray, zone: ZoneInfo, name: str, unit:
         "name": text(name),
         "meta": [text(name), text(unit)],
         "text": labels(times, zone),
-        "hovertemplate": "%{meta[0]}<br><b>%{y:.5~g} %{meta[1]}</b><br>%{text}<extra></extra>",
+        "hovertemplate": "<b>%{y:.5~g} %{meta[1]}</b> %{meta[0]}, %{text}<extra></extra>",
     } | style
 
 

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, callback, dcc, html
+from dash import ALL, Input, Output, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
-from sensorsift.app.pages import event_form, trends, triage
-from sensorsift.app.pages.wiring import in_browser
+from sensorsift.app.pages import data, event_form, traces, trends, triage
+from sensorsift.app.pages.wiring import in_browser, snapshot
 from sensorsift.components.controls import notice
+from sensorsift.errors import StoreUnavailable
 
 PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
     "/triage": ("Triage", triage.layout),
     "/trends": ("Trends", trends.layout),
+    "/traces": ("Traces", traces.layout),
+    "/data": ("Data", data.layout),
 }
 THEME = {
     "primaryColor": "blue",
@@ -49,7 +52,13 @@ def show_page(path: str) -> Component:
     path = "/triage" if path == "/" else path.rstrip("/")
     if path not in PAGES:
         return notice("There is no such page. Choose one above.")
-    return PAGES[path][1]()
+    try:
+        if path != "/data" and not snapshot().sensors:
+            set_props("address", {"pathname": "/data", "search": ""})
+            return html.Div()
+        return PAGES[path][1]()
+    except StoreUnavailable as error:
+        return notice(str(error), html.A("Try again", href=""))
 
 
 in_browser("address.path", Output("path", "data"), Input("address", "pathname"))

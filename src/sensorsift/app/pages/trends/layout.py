@@ -8,7 +8,7 @@ from sensorsift.app.pages.wiring import SELECTION, watch
 from sensorsift.app.workflows.tuning import PARAMETERS
 from sensorsift.components import controls as ui
 from sensorsift.components.graph import graph
-from sensorsift.components.table import table, words
+from sensorsift.components.table import sensors, table, words
 from sensorsift.plant.rules import EXAMPLES, MEASURES
 
 PERIODS = {"30d": "30 days", "91d": "3 months", "366d": "A year"}
@@ -50,7 +50,7 @@ def layout() -> Component:
 def _ranking() -> Component:
     attention = {"attention": "params.data.trending"}
     columns = [
-        words("sensor", "Sensor", flex=1, tooltipField="reason", filter=False),
+        sensors(beside=True, flex=1, tooltipField="reason", filter=False),
         words("short", "Trend", width=195, tooltipField="reason", cellClassRules=attention, filter=False),
     ]
     return ui.card(

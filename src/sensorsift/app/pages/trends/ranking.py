@@ -37,8 +37,10 @@ VERDICTS = {
 }
 
 
-def _key(plant: Snapshot, query: Query) -> tuple[Snapshot, Selection, Tuning]:
-    return plant, Selection.parse(query, plant.zone), Tuning.parse({"method": query.get("method", [])})
+def _key(plant: Snapshot, query: Query) -> tuple[object, Selection, Tuning]:
+    """Trends move slowly, so a ranking of attached sensors stands for up to an hour."""
+    state = (plant.version, plant.zone, plant.minute // 60)
+    return state, Selection.parse(query, plant.zone), Tuning.parse({"method": query.get("method", [])})
 
 
 def ranking_if_ready(plant: Snapshot, query: Query) -> Ranking | None:

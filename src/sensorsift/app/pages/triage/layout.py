@@ -9,7 +9,7 @@ from sensorsift.analytics.features.results import Scale
 from sensorsift.app.pages.wiring import SELECTION, watch
 from sensorsift.components import controls as ui
 from sensorsift.components.graph import graph
-from sensorsift.components.table import number, table, words
+from sensorsift.components.table import number, sensors, table, words
 
 PERIODS = {"shift": "Last shift", "1d": "24 hours", "7d": "7 days"}
 STORES = [
@@ -26,7 +26,7 @@ def layout() -> Component:
     )
     listing = table(
         "triage-list",
-        [words("sensor", "Sensor"), words("asset", "Asset", width=120), words("why", "Why", flex=1)],
+        [sensors(beside=True), words("asset", "Asset", width=120), words("why", "Why", flex=1)],
         getRowId="params.data.sensor",
     )
     return html.Div(
@@ -127,7 +127,7 @@ def _rounds() -> Component:
 
 def _features() -> Component:
     columns = [
-        words("sensor", "Sensor", pinned="left", width=170),
+        sensors(beside=True, pinned="left", width=170),
         words("asset", "Asset", width=100),
         words("unit", "Unit", width=85),
         number(

@@ -1,0 +1,52 @@
+"""Files that a browser sends, streamed to a temporary folder until they are imported."""
+
+import re
+import secrets
+import shutil
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+import flask
+
+from sensorsift.errors import BadInput
+from sensorsift.store.files.limits import UPLOAD_BYTES
+
+KEPT_SECONDS = 6 * 3600
+SPARE_BYTES = 10**9
+
+
+@cache
+def _folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="sensorsift-", ignore_cleanup_errors=True)
+
+
+def receive() -> tuple[str, int]:
+    """The request's body is the file. Answers with a token for it."""
+    request, root = flask.request, Path(_folder().name)
+    request.max_content_length = UPLOAD_BYTES
+    for old in root.iterdir():
+        if old.stat().st_mtime < time.time() - KEPT_SECONDS:
+            discard(old.name)
+    if (request.content_length or 0) + SPARE_BYTES > shutil.disk_usage(root).free:
+        return "The server's disk has no room for this file.", 507
+    # The name only has to be recognisable and keep its ending, which tells the format.
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", request.args.get("name", ""))[-60:].strip(". ") or "upload"
+    folder = root / secrets.token_hex(16)
+    folder.mkdir()
+    with (folder / name).open("wb") as file:
+        shutil.copyfileobj(request.stream, file, 2**20)
+    return folder.name, 200
+
+
+def path_of(token: str) -> Path:
+    found = re.fullmatch(r"[0-9a-f]{32}", token) and next(Path(_folder().name, token).glob("*"), None)
+    if not found:
+        raise BadInput("The uploaded file is no longer on the server. Drop it again.")
+    return found
+
+
+def discard(token: str) -> None:
+    if re.fullmatch(r"[0-9a-f]{32}", token):
+        shutil.rmtree(Path(_folder().name, token), ignore_errors=True)
