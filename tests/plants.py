@@ -35,3 +35,10 @@ def machine(days=40, wear=0.0, seed=0, every=10):
         "Bearing [°C]": heat + wear * age + rng.normal(0, 0.4, n),
     }
     return pd.DataFrame(columns, minutes(n, f"{every}min")).round(2)
+
+
+def room(days=1):
+    """Six healthy cells of eight thermocouples, named C1.T1 to C6.T8."""
+    return fleet(48, days * 1440).set_axis(
+        [f"C{cell + 1}.T{place + 1}" for cell in range(6) for place in range(8)], axis=1
+    )

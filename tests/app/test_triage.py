@@ -162,7 +162,7 @@ def test_rounds_form_a_trail_that_reads_nothing_again(load, workspace, monkeypat
     snapshot = workspace.snapshot()
     second = workflow.next_round(snapshot, {}, ["T1", "T2"], "loose", "someone")
     workflow.triage(snapshot, workflow.parse_request(snapshot, second)[0])
-    monkeypatch.delattr(Snapshot, "read")
+    monkeypatch.setattr(Snapshot, "read", None)
     monkeypatch.delattr(fleets, "extract")
     third = workflow.next_round(snapshot, second, ["T3"], "", "someone")
     request, trail = workflow.parse_request(snapshot, {"round": second["round"]})

@@ -57,3 +57,18 @@ def held_at(sensor: Sensor, readings: Readings, times: IntArray) -> FloatArray:
     # An inferred hold allows for a late reading. One that is missing at its time must not be covered up.
     hold = sensor.hold or hold_time(sensor, readings.times) * 2 // 3
     return np.where((last >= 0) & (age < max(hold, 1)), values[last], np.nan)
+
+
+def with_held_values(sensor: Sensor, readings: Readings) -> Readings:
+    """A sensor that logs on change says nothing while it is steady. This repeats its value in those silences."""
+    intervals = np.diff(readings.times)
+    if len(intervals) < 2:
+        return readings
+    every = max(int(np.median(intervals[:: len(intervals) // 1000 + 1])), MINUTE)
+    silent = intervals > 3 * every
+    if not silent.any() or not (silent := silent & (intervals <= hold_time(sensor, readings.times))).any():
+        return readings
+    counts = np.r_[np.where(silent, intervals // every, 1), 1]
+    repeated = readings[np.repeat(np.arange(len(readings)), counts)]
+    later = every * (np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts))
+    return Readings(repeated.times + later, repeated.values, repeated.quality)

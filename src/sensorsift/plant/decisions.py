@@ -42,3 +42,43 @@ class Deed:
     what: str
     note: str = ""
     round: Round | None = None
+
+
+NO_FAULT = "no fault"
+
+
+@dataclass(frozen=True)
+class Review:
+    """An engineer confirmed or overruled a finding's verdict."""
+
+    sensor_ids: tuple[int, ...]
+    since: int
+    seen: int
+    """The end of the period that they looked at."""
+    found: str
+    verdict: str
+    reason: str
+    note: str
+    who: str
+    at: int
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Confirmed as {self.verdict}"
+            if self.verdict == self.found
+            else f"Overruled: {self.verdict}, not {self.found}"
+        )
+
+
+@dataclass(frozen=True)
+class StandingExclusion:
+    """It holds for periods that end after `start`, up to `until`. One that lasts no time lifts the one before."""
+
+    sensor_id: int
+    start: int
+    until: int
+    round_id: int | None
+    note: str
+    who: str
+    at: int

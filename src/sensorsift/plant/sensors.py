@@ -62,6 +62,8 @@ def natural_order(name: str) -> tuple[str, str]:
 
 
 def checked_name(name: str) -> str:
-    if not name.strip() or len(name) > LONGEST_NAME or re.search(r"[\0\r\n]", name):
+    if not name.strip():
+        raise BadInput("the sensor's name is empty. Fill it in.")
+    if len(name) > LONGEST_NAME or re.search(r"[\0\r\n]", name):
         raise BadInput(f"a sensor needs a name of one line and at most {LONGEST_NAME} characters.")
     return name.strip()

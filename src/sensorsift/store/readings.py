@@ -29,6 +29,9 @@ class Extent(NamedTuple):
     first: int
     last: int
     readings: int
+    low: float | None = None
+    high: float | None = None
+    """Of the usable values, where the source knows them."""
 
 
 class Steps(NamedTuple):
@@ -80,6 +83,8 @@ class BlockReader:
                 sa.func.min(block.c.first_time),
                 sa.func.max(block.c.last_time),
                 sa.func.sum(block.c["count"]),
+                sa.func.min(block.c.min),
+                sa.func.max(block.c.max),
             )
             .join(batch)
             .where(self._visible, block.c.last_time >= period.start, block.c.first_time < period.end)

@@ -159,3 +159,26 @@ attachment = sa.Table(
     _required("settings", sa.JSON),
     *_who_and_when(),
 )
+
+# An engineer's word on a finding. `since` and `seen` are times in the data: its start, and the end of the view.
+review = sa.Table(
+    "sift_review",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("sensor_ids", sa.JSON),
+    *(_required(name, Time) for name in ("since", "seen")),
+    *(_required(name, sa.Text) for name in ("found", "verdict", "reason", "note")),
+    *_who_and_when(),
+)
+
+# A sensor stays excluded from periods that end after `start`, up to `until`. A later row overrules an earlier one.
+standing = sa.Table(
+    "sift_standing_exclusion",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("sensor_id", ForeignKey(sensor.c.id)),
+    *(_required(name, Time) for name in ("start", "until")),
+    Column("round_id", ForeignKey(round_.c.id)),
+    _required("note", sa.Text),
+    *_who_and_when(),
+)

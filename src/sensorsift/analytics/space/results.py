@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from sensorsift.plant.arrays import FloatArray
+
 
 @dataclass(frozen=True)
 class Plane:
@@ -20,3 +22,15 @@ class Plane:
     def distances(self) -> pd.Series:
         """How far each sensor lies from the centre over all features: the root of its mean squared z-score."""
         return (self.z_scores**2).mean(axis=1) ** 0.5
+
+
+@dataclass(frozen=True)
+class Outlines:
+    x: FloatArray
+    y: FloatArray
+    density: FloatArray
+    """A row for each y."""
+    levels: dict[float, float]
+    """For each share of the sensors, the density within which they lie."""
+    hull: FloatArray
+    """Edges, each of two points."""

@@ -13,6 +13,7 @@ from sensorsift.plant.arrays import FloatArray
 # Noise has more than one time scale. Each of these is tried, and the one that shows the most doubt is used.
 BLOCKS = (60, 24)
 HIGHEST = 0.95
+LASTS_DAYS = 1.0
 
 
 class SlowNoise:
@@ -32,7 +33,9 @@ class SlowNoise:
         squares = np.maximum((self._whiten(means, tried) ** 2).sum(axis=1), 1e-300)
         misfit = self.blocks * np.log(squares) + np.log(1 - tried ** (2 * np.diff(self._places))).sum(axis=1)
         corrected = (self.blocks * tried[misfit.argmin(), 0] + 2) / max(self.blocks - 4, 1)
-        self.autocorrelation = float(min(corrected, HIGHEST))
+        # A short record cannot show noise that lasts for days, which plants have all the same.
+        assumed = np.exp(-width / LASTS_DAYS) if blocks == min(BLOCKS) else 0
+        self.autocorrelation = float(min(max(corrected, assumed), HIGHEST))
         self._variance = float(np.sum(self._whiten(means, self.autocorrelation) ** 2)) / max(
             self.blocks - 2, 1
         )

@@ -1,5 +1,6 @@
 """Commands that compare the sensors of a group."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
@@ -104,3 +105,45 @@ def triage(
         for name in plane.distances.nlargest(ROWS_SHOWN).index
     ]
     return print_table(("sensor", "    pc1", "    pc2", "stands out by"), rows)
+
+
+@command("findings")
+def findings(workspace: "Workspace", selection: Selection, as_json: AsJson = False) -> None:
+    """Say what is odd, why, and whether it is the sensor or the process. The most urgent comes first."""
+    from sensorsift.analytics.grid.results import Status
+    from sensorsift.app.workflows.excluding import in_force
+    from sensorsift.app.workflows.finding import survey
+    from sensorsift.app.workflows.reviewing import is_muted, with_reviews
+
+    snapshot = workspace.snapshot()
+    result = survey(snapshot, selection)
+    period, excluded = result.period, in_force(snapshot, result.period.end)
+    listed = with_reviews(snapshot, [f for f in result.findings if not is_muted(f, excluded)], period.end)
+    statuses = Counter(
+        Status.EXCLUDED if name in excluded else status for name, status in result.statuses.items()
+    )
+    counts = {status.value: statuses[status] for status in Status}
+    note(
+        f"{period.describe(snapshot.zone)}: "
+        + ", ".join(f"{n:,} {status.replace('_', ' ')}" for status, n in counts.items())
+    )
+    if as_json:
+        about = {
+            "start": iso(period.start),
+            "end": iso(period.end),
+            "counts": counts,
+            "set_aside": result.set_aside,
+        }
+        return print_json({"findings": [own.as_json() for own in listed], **about})
+    if not listed:
+        return say(f"No findings among the {counts['analysed']:,} sensors that were analysed.")
+    rows = [
+        (
+            own.finding.sensors[0] + f" +{len(own.finding.sensors) - 1}" * (len(own.finding.sensors) > 1),
+            own.verdict,
+            own.finding.kind,
+            own.finding.reason,
+        )
+        for own in listed
+    ]
+    return print_table(("sensors", "verdict", "kind", "reason"), rows)

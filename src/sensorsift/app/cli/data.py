@@ -149,6 +149,10 @@ def events(
         note(
             f"No sensor has the asset {', '.join(strangers[:10])}. Those events take effect once the catalog does."
         )
+    note(
+        f"Times without an offset were read as {snapshot.zone.key}. "
+        "The kinds maintenance and out of service change analyses."
+    )
     if as_json:
         return print_json({"added": added, "unchanged": len(found) - added})
     return say(f"{added:,} events added, {len(found) - added:,} were there already.")
@@ -168,7 +172,8 @@ def merge(workspace: "Workspace", old: str, into: str) -> None:
     """Make OLD a part of INTO, with its readings and decisions."""
     from sensorsift.app.workflows import renaming
 
-    renaming.merge(workspace.snapshot(), old, into)
+    if hidden := renaming.merge(workspace.snapshot(), old, into):
+        note(f"At {hidden:,} times the two differ. There the readings of {into} show.")
     say(f"{old} is now a part of {into}.")
 
 

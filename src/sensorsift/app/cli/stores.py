@@ -40,6 +40,8 @@ def attach(
 
     given = Attachment(name, url, table, time, tag, value, workspace.zone.key, quality, tuple(good or ()))
     result = attaching.attach(workspace.snapshot(), given, prefix, unit.strip(), workspace.user)
+    if result.rows_without_time:
+        note(f"{result.rows_without_time:,} rows have no readable time, and are left out.")
     if result.dropped_password:
         note(f"The password in the address was neither used nor stored. Put it in {given.password_variable}.")
     if as_json:

@@ -18,6 +18,7 @@ class Attached:
     sensors: int
     new: int
     dropped_password: bool
+    rows_without_time: int
 
 
 def attach(snapshot: Snapshot, given: registry.Attachment, prefix: str, unit: str, who: str) -> Attached:
@@ -57,7 +58,7 @@ def attach(snapshot: Snapshot, given: registry.Attachment, prefix: str, unit: st
     if len(changes) < len(new):
         raise BadInput("Some tags differ only in the spaces around them. Attach a view that trims them.")
     registry.replace(snapshot.db, reader.attachment.name, reader.attachment, changes, who)
-    return Attached(len(tags), len(new), had_password)
+    return Attached(len(tags), len(new), had_password, reader.rows_without_time())
 
 
 def detach(snapshot: Snapshot, name: str, who: str) -> int:

@@ -9,7 +9,7 @@ from sensorsift.analytics.conditions.decomposition import Load, decompose
 from sensorsift.analytics.conditions.results import Segments
 from sensorsift.analytics.conditions.windows import suggest_window, widened
 from sensorsift.analytics.grid.build import build_grid, increments
-from sensorsift.analytics.spacing import LEAD_IN, held_at, usual_spacing
+from sensorsift.analytics.spacing import LEAD_IN, held_at, usual_spacing, with_held_values
 from sensorsift.app.workflows.logbook import in_service
 from sensorsift.app.workflows.selecting import no_readings, select_period, with_readings
 from sensorsift.app.workflows.tuning import Tuning, settled
@@ -51,11 +51,13 @@ def readings_of(snapshot: Snapshot, sensor: Sensor, period: Period) -> Readings:
     return next(snapshot.read([sensor], period, lead_in=LEAD_IN))
 
 
-def signal_of(snapshot: Snapshot, sensor: Sensor, period: Period) -> Readings:
+def signal_of(snapshot: Snapshot, sensor: Sensor, period: Period, *, held: bool = True) -> Readings:
     """Usable readings in service, at their own spacing. A counter gives its rise per hour."""
     readings = next(snapshot.read([sensor], period))
     if not len(readings):
         raise no_readings(snapshot, [sensor], period)
+    if held and sensor.kind is not Kind.COUNTER:
+        readings = with_held_values(sensor, readings)
     readings = increments(readings, HOUR) if sensor.kind is Kind.COUNTER else readings.usable()
     return in_service(snapshot, sensor, readings, period)
 
@@ -71,7 +73,7 @@ def prepare(snapshot: Snapshot, sensor: Sensor, period: Period, signal: Readings
         covariates = named(snapshot, tuning.covariates)
     if sensor.name in {other.name for other in (driver, *covariates) if other}:
         raise BadInput(f"{sensor.name} is named as its own driver or covariate, which would explain it away.")
-    rated = (tuning.rated or driver.rated or _usual_top(snapshot, driver)) if driver else None
+    rated = (tuning.rated or driver.rated or usual_top(snapshot, driver)) if driver else None
     window = widened(tuning.window or suggest_window(sensor), usual_spacing([signal.times]))
     return Subject(sensor, period, tuning, driver, covariates, rated, window)
 
@@ -83,7 +85,7 @@ def named(snapshot: Snapshot, names: tuple[str, ...]) -> tuple[Sensor, ...]:
 
 
 @remembered
-def _usual_top(snapshot: Snapshot, driver: Sensor) -> float:
+def usual_top(snapshot: Snapshot, driver: Sensor) -> float:
     """The 99th percentile of its whole history, so that a week at a standstill is still a standstill."""
     sizes = np.abs(next(snapshot.read([driver])).usable().values)
     if not len(sizes):
@@ -92,7 +94,7 @@ def _usual_top(snapshot: Snapshot, driver: Sensor) -> float:
 
 
 @remembered
-def _roles(snapshot: Snapshot) -> dict[Sensor, drivers.Role]:
+def roles_in(snapshot: Snapshot) -> dict[Sensor, drivers.Role]:
     return {sensor: role for sensor in snapshot.sensors if (role := drivers.role_of(sensor))}
 
 
@@ -113,7 +115,7 @@ def _coarse_candidates(snapshot: Snapshot, sensors: tuple[Sensor, ...], period: 
 def candidates(
     snapshot: Snapshot, sensor: Sensor, period: Period, signal: Readings, *, explain: bool = False
 ) -> list[drivers.Candidate]:
-    roles, own = _roles(snapshot), drivers.role_of(sensor)
+    roles, own = roles_in(snapshot), drivers.role_of(sensor)
     others = tuple(other for other, role in roles.items() if drivers.may_explain(sensor, own, other, role))
     if not others:
         return []

@@ -125,7 +125,11 @@ def status_list(result: Triage, status: Status) -> list[dict[str, str]]:
         if result.statuses[sensor.name] is not status:
             continue
         if status is Status.EXCLUDED:
-            why = result.fleet.set_aside.get(sensor.name) or f"Left before round {rounds[sensor.name]}"
+            why = result.fleet.set_aside.get(sensor.name) or (
+                f"Left before round {rounds[sensor.name]}"
+                if sensor.name in rounds
+                else "Excluded on an earlier shift"
+            )
         elif status is Status.CONSTANT:
             why = f"Always {show_value(np.nanmax(grid.values[row]), _unit(sensor, result.fleet), 4)}"
         else:

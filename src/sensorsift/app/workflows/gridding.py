@@ -1,6 +1,7 @@
 """Choose a group's period and step, and read it onto that grid."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +23,15 @@ ENOUGH_STEPS = 200
 SAMPLE = 32
 
 
-def read_grid(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection) -> tuple[Period, Grid]:
-    """The period as chosen, and a grid over the part of it that has readings."""
+class Layout(NamedTuple):
+    period: Period
+    """As chosen."""
+    span: Period
+    """The part of it that has readings, from the start of a step."""
+    step: int
+
+
+def lay_out(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection) -> Layout:
     period = select_period(snapshot, sensors, selection, DAY, step=1)
     spacing = usual_spacing(_sample_times(snapshot, sensors, period))
     if selection.end is None:
@@ -33,21 +41,23 @@ def read_grid(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selectio
         period = _extended(snapshot, sensors, period, selection.step or spacing)
     filled = with_readings(snapshot, sensors, period)
     step = selection.step or default_step(spacing, filled.length)
-    span = Period(filled.start - (filled.start - period.start) % step, filled.end)
+    return Layout(period, Period(filled.start - (filled.start - period.start) % step, filled.end), step)
+
+
+def read_grid(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection) -> tuple[Period, Grid]:
+    """The period as chosen, and a grid over the part of it that has readings."""
+    period, span, step = lay_out(snapshot, sensors, selection)
     idle = {sensor.name for sensor in sensors if is_out_of_service(snapshot, sensor, period)}
-    readings = (
-        Readings.empty() if sensor.name in idle else in_service(snapshot, sensor, own, period)
-        for sensor, own in zip(
-            sensors,
-            snapshot.read(sensors, period, lead_in=LEAD_IN, steps=Steps(span.start, step)),
-            strict=True,
-        )
-    )
-    grid = build_grid(sensors, readings, span, step)
     if len(idle) == len(sensors):
         raise BadInput(
             "All the chosen sensors are out of service in this period. Choose others, or another period."
         )
+    stored = snapshot.read(sensors, period, lead_in=LEAD_IN, steps=Steps(span.start, step))
+    readings = (
+        Readings.empty() if sensor.name in idle else in_service(snapshot, sensor, own, period)
+        for sensor, own in zip(sensors, stored, strict=True)
+    )
+    grid = build_grid(sensors, readings, span, step)
     if not grid.has_readings:
         raise no_readings(snapshot, sensors, period)
     return period, grid

@@ -126,15 +126,14 @@ def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progr
     return summary
 
 
-def _stored_name(snapshot: Snapshot, name: str) -> str:
-    """Readings under an alias go to its sensor."""
+def _stored_name(snapshot: Snapshot, name: str) -> str | None:
+    """Readings under an alias go to its sensor. Those of a calculated one, as an export has them, go nowhere."""
     sensor = snapshot.known_as.get(name, Sensor(name))
-    if sensor.formula or sensor.source:
-        origin = "a formula" if sensor.formula else f"the attached table {sensor.source}"
+    if sensor.source:
         raise BadInput(
-            f"{sensor.name} gets its readings from {origin}. Rename it, or the column in the file."
+            f"{sensor.name} is read from the attached table {sensor.source}. Rename it, or the column in the file."
         )
-    return sensor.name
+    return None if sensor.formula else sensor.name
 
 
 def undo_import(snapshot: Snapshot, batch_id: int, who: str) -> None:
@@ -150,7 +149,9 @@ def undo_import(snapshot: Snapshot, batch_id: int, who: str) -> None:
     for name, (was_new, fields) in entry.summary.get("catalog", {}).items():
         if sensor := snapshot.known_as.get(name):
             undone = {field: old for field, (old, new) in fields.items() if getattr(sensor, field) == new}
-            if sensor.id not in emptied:  # the other readings rest on the same unit and kind
+            if (
+                sensor.id not in emptied or sensor.id in snapshot.parts
+            ):  # the other readings rest on the same unit and kind
                 undone = {} if was_new else {field: old for field, old in undone.items() if field == "group"}
             elif was_new and not (sensor.name in needed or sensor.name in formulas or sensor.aliases):
                 undone["listed"] = False

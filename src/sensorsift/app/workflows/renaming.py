@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from sensorsift.analytics.formulas import REFERENCE, renamed
 from sensorsift.app.workflows.cataloguing import checked
 from sensorsift.app.workflows.workspace import Snapshot
@@ -35,8 +37,8 @@ def rename(snapshot: Snapshot, old: str, new: str) -> None:
     catalog.rename(snapshot.db, sensor, new, changes)
 
 
-def merge(snapshot: Snapshot, old: str, into: str) -> None:
-    """Where both have a usable reading at one time, that of `into` shows. Nothing is deleted."""
+def merge(snapshot: Snapshot, old: str, into: str) -> int:
+    """Where both have a usable reading at one time, that of `into` shows. Returns how many that hides."""
     former, heir = snapshot.sensor(old), snapshot.sensor(into)
     if former == heir:
         raise BadInput(f"{old} and {into} are one sensor already.")
@@ -55,7 +57,10 @@ def merge(snapshot: Snapshot, old: str, into: str) -> None:
     checked(snapshot, changes, without=former.name)
     for part in (former, *snapshot.parts.get(former.id, ())):
         changes[part.name] = {"listed": False, "merged_into": heir.id}
+    one, other = (readings.usable() for readings in snapshot.read([former, heir]))
+    _, here, there = np.intersect1d(one.times, other.times, assume_unique=True, return_indices=True)
     catalog.update(snapshot.db, changes)
+    return int(np.count_nonzero(one.values[here] != other.values[there]))
 
 
 def _references(snapshot: Snapshot, old: str, new: str) -> dict[str, dict[str, Any]]:

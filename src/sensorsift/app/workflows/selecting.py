@@ -10,7 +10,7 @@ from sensorsift.errors import BadInput, unknown
 from sensorsift.plant.selection import LAST_SHIFT, Selection
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.shifts import last_shift
-from sensorsift.plant.time import ALL_TIME, MINUTE, Period, parse_duration, show_time
+from sensorsift.plant.time import ALL_TIME, HOUR, MINUTE, Period, parse_duration, show_time
 
 
 class EmptyStore(BadInput):
@@ -18,6 +18,10 @@ class EmptyStore(BadInput):
         super().__init__(
             "The store holds no readings yet. Add some on the Data page, or with `sensorsift import FILE`."
         )
+
+
+class NoReadings(BadInput):
+    pass
 
 
 def select_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
@@ -63,7 +67,7 @@ def by_group(sensors: Sequence[Sensor]) -> dict[str, list[Sensor]]:
 def newest_reading(snapshot: Snapshot, sensors: Sequence[Sensor]) -> int:
     newest = max(snapshot.newest(sensors).values(), default=None)
     if newest is None:
-        raise BadInput("The chosen sensors have no readings. Import some, or choose others.")
+        raise NoReadings("The chosen sensors have no readings. Import some, or choose others.")
     return newest
 
 
@@ -98,7 +102,23 @@ def with_readings(snapshot: Snapshot, sensors: Sequence[Sensor], period: Period)
 
 def no_readings(snapshot: Snapshot, sensors: Sequence[Sensor], period: Period) -> BadInput:
     newest = show_time(newest_reading(snapshot, sensors), snapshot.zone)
-    return BadInput(
+    return NoReadings(
         f"There are no readings from {period.describe(snapshot.zone)}. "
         f"Choose another period: the newest reading is from {newest}."
     )
+
+
+def newest_before(snapshot: Snapshot, sensors: Sequence[Sensor], moment: int) -> int | None:
+    """The time of the last reading that there was at that moment."""
+    newest = snapshot.newest(sensors)
+    times = [time for time in newest.values() if time < moment]
+    later = [sensor for sensor in sensors if newest.get(sensor.id, ALL_TIME.start) >= moment]
+    for reach in (HOUR, ALL_TIME.length) if later else ():
+        extents = snapshot.extents(later, Period(max(moment - reach, ALL_TIME.start), moment))
+        across = [sensor for sensor in later if sensor.id in extents and extents[sensor.id].last >= moment]
+        times += [extent.last for extent in extents.values() if extent.last < moment]
+        span = Period(max(moment - reach, *times, ALL_TIME.start), moment)
+        times += [int(readings.times[-1]) for readings in snapshot.read(across, span) if len(readings)]
+        if max(times, default=ALL_TIME.start) >= moment - reach:
+            break
+    return max(times, default=None)

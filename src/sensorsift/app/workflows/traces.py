@@ -12,7 +12,7 @@ from sensorsift.analytics.grid.build import build_grid
 from sensorsift.analytics.grid.results import Grid
 from sensorsift.analytics.spacing import LEAD_IN, held_at, hold_time
 from sensorsift.analytics.traces.results import Pairs, Trace
-from sensorsift.analytics.traces.thinning import thin, thin_pairs
+from sensorsift.analytics.traces.thinning import COLUMNS, thin, thin_pairs
 from sensorsift.app.workflows.selecting import no_readings
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.errors import BadInput
@@ -29,21 +29,25 @@ MOST_DOWNLOADED = 1_000_000
 MOST_HEAT_ROWS, HEAT_CELLS = 3000, 250_000
 
 
-def read_traces(snapshot: Snapshot, sensors: Sequence[Sensor], period: Period) -> list[Trace]:
+def read_traces(
+    snapshot: Snapshot, sensors: Sequence[Sensor], period: Period, columns: int = COLUMNS
+) -> list[Trace]:
     extents = snapshot.extents(sensors, period)
-    traces = [_trace(snapshot, sensor, period, extents.get(sensor.id)) for sensor in sensors]
+    traces = [_trace(snapshot, sensor, period, extents.get(sensor.id), columns) for sensor in sensors]
     return [replace(trace, events=snapshot.events_of(trace.sensor, period)) for trace in traces]
 
 
-def _trace(snapshot: Snapshot, sensor: Sensor, period: Period, extent: Extent | None) -> Trace:
+def _trace(snapshot: Snapshot, sensor: Sensor, period: Period, extent: Extent | None, columns: int) -> Trace:
     if extent and extent.readings > MANY_READINGS:
         end = min(extent.last + 1, period.end)
         recent = Period(end - (end - max(extent.first, period.start)) * SAMPLE // extent.readings, end)
         hold = hold_time(sensor, next(snapshot.read([sensor], recent, lead_in=LEAD_IN)).times)
         if overview := snapshot.overview(sensor, period, hold):
-            return thin(sensor, overview.readings, period, hold, intervals=overview.intervals)
+            return thin(sensor, overview.readings, period, hold, columns, intervals=overview.intervals)
     readings = next(snapshot.read([sensor], period, lead_in=LEAD_IN))
-    return thin(sensor, readings.within(period, lead_in=1), period, hold_time(sensor, readings.times))
+    return thin(
+        sensor, readings.within(period, lead_in=1), period, hold_time(sensor, readings.times), columns
+    )
 
 
 def earlier_by(snapshot: Snapshot, period: Period, earlier: str) -> int:

@@ -35,8 +35,8 @@ ALPHA = 0.05
 FEWEST_POINTS = {"plain": 3, "published": 4, "robust": 15}
 # A change matters from so many times the scatter, unless the catalog has `min_change`.
 SCATTERS = 2
-# In less time than this, one slow swing looks like a trend, so the change must be larger in proportion.
-LONG_ENOUGH = 10 * DAY
+# In less time than this, one slow swing looks like a trend, so the change must be larger.
+LONG_ENOUGH = 40 * DAY
 
 
 class CannotTell(BadInput):
@@ -105,13 +105,17 @@ class Outcome:
         return room / fastest, room / slowest if slowest > 0 else math.inf
 
     @property
+    def is_cause(self) -> bool:
+        """A load or the weather, whose trend is no wear."""
+        return bool(role_of(self.sensor)) and not (self.subject and self.subject.driver)
+
+    @property
     def urgency(self) -> tuple[int, float, float]:
         """Sorts first what reaches a limit soonest, then what changed most for its scatter."""
         size = abs(self.trend.change) / (self.trend.scatter or 1e-300) if self.trend else 0
         if not self.is_trending:
             return 3 if self.trend else 2, 0, -size
-        is_cause = role_of(self.sensor) and not (self.subject and self.subject.driver)
-        return int(bool(is_cause)), (self.days_to_limit or [math.inf])[0], -size
+        return int(self.is_cause), (self.days_to_limit or [math.inf])[0], -size
 
 
 @dataclass(frozen=True)
@@ -171,7 +175,7 @@ def examine(snapshot: Snapshot, sensor: Sensor, selection: Selection, asked: Tun
         if any(event.kind == OUT_OF_SERVICE and event.until >= end for event in events):
             raise CannotTell("It is out of service.")
         restart = max((event.until for event in events if event.kind == MAINTENANCE), default=None)
-        signal = conditions.signal_of(snapshot, sensor, period)
+        signal = conditions.signal_of(snapshot, sensor, period, held=outcome.method != "plain")
         outcome = replace(outcome, restarted=restart)
         if outcome.method == "plain":
             signal = signal.within(Period(restart or period.start, period.end))
@@ -184,6 +188,11 @@ def examine(snapshot: Snapshot, sensor: Sensor, selection: Selection, asked: Tun
             last = show_time(outcome.trend.end, snapshot.zone)
             raise CannotTell(
                 f"Its last steady window was on {last}, so the later half of the period is unseen."
+            )
+        is_foreign = asked.driver and subject.driver and "" != sensor.asset != subject.driver.asset != ""
+        if is_foreign and outcome.verdict is Direction.NONE and outcome.method == "robust":
+            raise CannotTell(
+                f"Its driver {asked.driver} is on another asset, so its own load may hide a trend."
             )
         return outcome
     except BadInput as error:
@@ -258,7 +267,8 @@ def _robust(
     )
     least = subject.sensor.min_change
     if least is None:
-        scatters = SCATTERS * min(max(LONG_ENOUGH / (trend.end - trend.start), 1), 4)
+        scatters = SCATTERS * min(max(LONG_ENOUGH / (trend.end - trend.start), 1), 16) ** 0.5
+        scatters *= 1 if trend.shape is Shape.LINE else 1.5  # choosing a date flatters the fit
         least = max(
             math.hypot(scatters * trend.scatter, trend.doubt),
             outcome.least_change / 2,

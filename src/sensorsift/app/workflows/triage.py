@@ -10,6 +10,7 @@ from sensorsift.analytics.grid.build import peer_band
 from sensorsift.analytics.grid.results import Band, Status
 from sensorsift.analytics.space.plane import fit_plane
 from sensorsift.analytics.space.results import Plane
+from sensorsift.app.workflows.excluding import USUAL_LENGTH, exclude, in_force
 from sensorsift.app.workflows.fleet import Fleet, group_selections, load_fleet
 from sensorsift.app.workflows.selecting import matching
 from sensorsift.app.workflows.workspace import Snapshot, remembered
@@ -28,6 +29,8 @@ class Request:
     window: int | None = None
     exclusions: tuple[tuple[str, ...], ...] = ()
     """Who left before each round after the first."""
+    carried: tuple[str, ...] | None = None
+    """Who is out from the start, by an earlier shift's exclusion. None leaves it to the store."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,8 @@ class Triage:
     fleet: Fleet
     plane: Plane
     statuses: dict[str, Status]
+    is_afresh: bool
+    """Were earlier shifts' exclusions set aside?"""
 
     def names(self, status: Status) -> list[str]:
         return [name for name, own in self.statuses.items() if own is status]
@@ -43,7 +48,8 @@ class Triage:
     @property
     def notes(self) -> list[str]:
         left_out = [f"{name} is left out: it is {why}." for name, why in self.plane.left_out.items()]
-        return self.fleet.notes + left_out
+        count = len(self.request.carried or ())
+        return self.fleet.notes + left_out + [f"Earlier shifts' exclusions keep {count:,} out."] * bool(count)
 
     def as_query(self) -> dict[str, list[str]]:
         """This view with its period pinned, so that it stays the same as new readings come."""
@@ -52,6 +58,7 @@ class Triage:
             request.selection, group=self.fleet.group, start=period.start, end=period.end, last=""
         )
         query = pinned.as_query() | ({"features": list(request.features)} if request.features else {})
+        query |= {"afresh": ["1"]} if self.is_afresh else {}
         return query | ({"window": [str(request.window)]} if request.window else {})
 
 
@@ -61,10 +68,17 @@ def triage(snapshot: Snapshot, request: Request) -> Triage:
         if name not in FEATURES:
             raise unknown("feature", name, FEATURES)
     fleet = _fleet(snapshot, request)
+    is_afresh = request.carried == ()
+    if request.carried is None:
+        standing = in_force(snapshot, fleet.grid.period.end, rounds_before=int(fleet.grid.times[-1]))
+        request = replace(request, carried=tuple(name for name in standing if name in fleet.features.index))
     excluded = {
-        name: Status.EXCLUDED for names in request.exclusions for name in names if name in fleet.statuses
+        name: Status.EXCLUDED
+        for names in (request.carried or (), *request.exclusions)
+        for name in names
+        if name in fleet.statuses
     }
-    return Triage(request, fleet, _plane(snapshot, request), fleet.statuses | excluded)
+    return Triage(request, fleet, _plane(snapshot, request), fleet.statuses | excluded, is_afresh)
 
 
 def _fleet(snapshot: Snapshot, request: Request) -> Fleet:
@@ -77,7 +91,7 @@ def _plane(snapshot: Snapshot, request: Request) -> Plane:
     table = _fleet(snapshot, request).features[
         [name for name in FEATURES if name in (request.features or FEATURES)]
     ]
-    plane = fit_plane(table)
+    plane = fit_plane(table := table.drop(index=list(request.carried or ())))
     for names in request.exclusions:
         table = table.drop(index=list(names), errors="ignore")
         plane = fit_plane(table, plane)
@@ -127,6 +141,7 @@ def parse_request(snapshot: Snapshot, query: Query) -> tuple[Request, Trail]:
         every(query, "features"),
         _whole_number(query, "window") if first(query, "window") else None,
         tuple(_present_names(snapshot, entry.excluded) for entry in trail.rounds[1 : trail.position + 1]),
+        () if first(query, "afresh") else None,
     )
     return request, trail
 
@@ -142,8 +157,10 @@ def _whole_number(query: Query, name: str) -> int:
     return int(text)
 
 
-def next_round(snapshot: Snapshot, query: Query, names: Sequence[str], note: str, who: str) -> Query:
-    """Record a round without these sensors, and return its address."""
+def next_round(
+    snapshot: Snapshot, query: Query, names: Sequence[str], note: str, who: str, lasting: int = USUAL_LENGTH
+) -> Query:
+    """Record a round without these sensors, and return its address. They stay out of later periods for `lasting`."""
     request, trail = parse_request(snapshot, query)
     current = triage(snapshot, request)
     leaving = tuple(name for name in dict.fromkeys(names) if current.statuses.get(name) is Status.ANALYSED)
@@ -154,6 +171,8 @@ def next_round(snapshot: Snapshot, query: Query, names: Sequence[str], note: str
     parent = trail.current.id if trail.current else None
     sensors = [snapshot.sensor(name) for name in leaving]
     round_id = rounds.add(snapshot.db, parent, current.as_query(), sensors, checked_note(note), who)
+    if lasting:
+        exclude(snapshot, leaving, current.fleet.grid.period.end - 1, lasting, note, who, round_id)
     return {**current.as_query(), "round": [str(round_id)]}
 
 

@@ -114,6 +114,11 @@ class Snapshot(Router):
             raise unknown("sensor", name, self.by_name)
         return self.known_as[name]
 
+    @cached_property
+    def by_id(self) -> dict[int, Sensor]:
+        """The id of a sensor that was merged into another gives that other."""
+        return {id_: sensor for sensor in self.sensors for id_ in self.ids_of(sensor)}
+
     def ids_of(self, sensor: Sensor) -> list[int]:
         """Its own, and those of the sensors that were merged into it."""
         return [entry.id for entry in (sensor, *self.parts.get(sensor.id, ()))]

@@ -50,6 +50,10 @@ class TableReader:
             tag for (tag,) in self._rows(sa.select(sa.cast(distinct.c.tag, sa.Text))) if tag and tag.strip()
         ]
 
+    def rows_without_time(self) -> int:
+        c = self._columns
+        return self._rows(sa.select(sa.func.count()).select_from(c.table).where(c.time.is_(None)))[0][0]
+
     def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
         by_tag = self._extents(tuple(sensor.tag for sensor in sensors), period)
         return {sensor.id: by_tag[sensor.tag] for sensor in sensors if sensor.tag in by_tag}

@@ -27,7 +27,7 @@ from sensorsift.store.files.tables import Table, open_tables
 class Delivery:
     """The readings of some files. A context manager: what does not fit in memory waits in a temporary file."""
 
-    def __init__(self, options: ReadOptions, stored_name: Callable[[str], str] = str) -> None:
+    def __init__(self, options: ReadOptions, stored_name: Callable[[str], str | None] = str) -> None:
         self.options, self._stored_name = options, stored_name
         self.sensors: list[Sensor] = []
         self.size = 0
@@ -92,7 +92,7 @@ class Delivery:
             self.notes.append(f"{table.name}: text such as {', '.join(texts)} stands in place of a number.")
 
     def _number_of(self, sensor: Sensor) -> int:
-        sensor = replace(sensor, name=self._stored_name(sensor.name))
+        sensor = replace(sensor, name=self._stored_name(sensor.name) or sensor.name)
         number = self._numbers.setdefault(sensor.name, len(self.sensors))
         if number == len(self.sensors):
             limits.check(self._tables[-1].name, "sensors", number + 1, limits.SENSORS)
@@ -137,6 +137,9 @@ class Delivery:
         """A sensor with very many readings comes in several parts."""
         for number, records in self._spool.by_sensor(len(self.sensors)):
             sensor = self.sensors[number]
+            if not self._stored_name(sensor.name):
+                self.left_out["readings of calculated sensors"] += len(records)
+                continue
             sorts = {sort for sort in Cell if (number, sort) in self._sorts_seen}
             if sorts == {Cell.TEXT} and not sensor.unit:
                 self.left_out["cells of sensors that hold only text"] += len(records)

@@ -294,7 +294,10 @@ def _sheets(path: Path, wanted: str | None) -> list[Table]:
     if wanted and wanted not in book.sheet_names:
         raise unknown(f"sheet in {path.name} named", wanted, book.sheet_names)
     names = [wanted] if wanted else book.sheet_names
-    return [SheetTable(f'{path.name}, sheet "{name}"', book.get_sheet_by_name(name)) for name in names]
+    return [
+        SheetTable(f'{path.name}, sheet "{name}"', book.get_sheet_by_name(name, load_merged_cells=False))
+        for name in names
+    ]
 
 
 class ParquetTable(Table):

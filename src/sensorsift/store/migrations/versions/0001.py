@@ -103,6 +103,21 @@ def upgrade() -> None:
     )
     signed("sift_batch_undo", reference("batch_id", "sift_batch", primary_key=True))
     signed("sift_attachment", sa.Column("name", sa.Text, primary_key=True), *required(sa.JSON, "settings"))
+    signed(
+        "sift_review",
+        serial(),
+        *required(sa.JSON, "sensor_ids"),
+        *required(TIME, "since", "seen"),
+        *required(sa.Text, "found", "verdict", "reason", "note"),
+    )
+    signed(
+        "sift_standing_exclusion",
+        serial(),
+        reference("sensor_id", "sift_sensor", nullable=False),
+        *required(TIME, "start", "until"),
+        reference("round_id", "sift_round"),
+        *required(sa.Text, "note"),
+    )
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE sift_block ALTER payload SET STORAGE EXTERNAL")  # it is compressed already
         if op.get_bind().scalar(sa.text("SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'")):

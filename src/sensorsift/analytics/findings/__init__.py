@@ -1,0 +1,1 @@
+"""Findings: what is odd, why, and whether it is the sensor or the process."""

@@ -1,0 +1,105 @@
+"""Findings and trends as lines of a list, each with its trace."""
+
+from dataclasses import dataclass
+
+from sensorsift.analytics.findings.results import Verdict
+from sensorsift.analytics.findings.wording import listing
+from sensorsift.analytics.traces.results import Trace
+from sensorsift.analytics.traces.thinning import thin
+from sensorsift.app.workflows import trend_words
+from sensorsift.app.workflows.overview import State
+from sensorsift.app.workflows.reviewing import Reviewed
+from sensorsift.app.workflows.running import placed
+from sensorsift.app.workflows.traces import read_traces
+from sensorsift.app.workflows.trending import Outcome, find_trend
+from sensorsift.app.workflows.tuning import Tuning
+from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.plant.readings import Readings
+from sensorsift.plant.selection import Selection
+from sensorsift.plant.time import HOUR, Period
+
+COLUMNS = 100
+NEIGHBOURS = 2
+
+
+@dataclass(frozen=True)
+class Line:
+    state: State
+    sensors: tuple[str, ...]
+    label: str
+    reason: str
+    score: float
+    period: Period
+    since: int | None
+    reviewed: Reviewed | None = None
+    """None for a trend."""
+
+    @property
+    def title(self) -> str:
+        return listing(list(self.sensors), 2)
+
+
+def finding_line(state: State, own: Reviewed, period: Period) -> Line:
+    finding = own.finding
+    start = min(period.start, finding.since - max((period.end - finding.since) // 5, HOUR))
+    label = f"{own.verdict}: {finding.kind}"
+    return Line(
+        state,
+        finding.sensors,
+        label,
+        finding.reason,
+        own.score,
+        Period(start, period.end),
+        finding.since,
+        own,
+    )
+
+
+def trend_line(snapshot: Snapshot, state: State, outcome: Outcome, end: int) -> Line:
+    """It ranks with the process if it reaches its limit within a month, and else just above a bad sensor."""
+    soonest = (outcome.days_to_limit or [365])[0]
+    score = 80 if soonest < 30 else 55 - min(soonest, 365) / 100
+    period = Period(outcome.subject.period.start if outcome.subject else end - 24 * HOUR, end)
+    since = outcome.trend.since if outcome.trend else None
+    return Line(
+        state,
+        (outcome.sensor.name,),
+        "trend",
+        trend_words.headline(outcome, snapshot.zone),
+        score,
+        period,
+        since,
+    )
+
+
+def in_order(lines: list[Line]) -> list[Line]:
+    return sorted(
+        lines, key=lambda line: (line.state is State.CLEARED, -line.score - 10 * (line.state is State.NEW))
+    )
+
+
+def neighbours(snapshot: Snapshot, line: Line) -> list[str]:
+    """A few comparable sensors that are not in the finding, from its asset if it has any."""
+    if line.reviewed is None or line.reviewed.verdict is Verdict.FEED:
+        return []
+    sensors = placed(snapshot)
+    first = sensors[line.sensors[0]]
+    peers = [s for s in sensors.values() if s.peer_group == first.peer_group and s.name not in line.sensors]
+    peers = sorted(peers, key=lambda sensor: sensor.asset != first.asset)[: 4 * NEIGHBOURS]
+    extents = snapshot.extents(peers, line.period)
+    return [s.name for s in peers if (own := extents.get(s.id)) and (own.low is None or own.low != own.high)][
+        :NEIGHBOURS
+    ]
+
+
+def traces_of(snapshot: Snapshot, line: Line) -> list[Trace]:
+    """Its first sensor's, and then its neighbours'. Of a trend, the compensated points."""
+    sensor = snapshot.sensor(line.sensors[0])
+    if not line.reviewed and (
+        points := find_trend(snapshot, sensor, Selection(end=line.period.end), Tuning()).points
+    ):
+        return [
+            thin(sensor, Readings.good(points.times, points.values), line.period, line.period.length, COLUMNS)
+        ]
+    names = [line.sensors[0], *neighbours(snapshot, line)]
+    return read_traces(snapshot, [snapshot.sensor(name) for name in names], line.period, COLUMNS)
