@@ -104,6 +104,7 @@ def test_the_controls_live_in_the_address_and_tabs_are_independent(demo, page, n
     expect(page.locator("#triage-counts")).to_contain_text("748 sensors")
     page.mouse.click(*outermost(page))
     choose(page, "colour", "Asset")
+    page.get_by_role("button", name="Show").click()
     page.get_by_role("switch", name="Arrows").click()
     expect(page.locator("#triage-plane .annotation")).to_have_count(8)
     expect(page.locator("#triage-picked input")).to_have_count(1)

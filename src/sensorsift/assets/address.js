@@ -12,6 +12,7 @@
     asset: ["round"],
     step: ["window", "round"],
     window: ["round"],
+    afresh: ["round"],
     earlier: ["earlier_from"],
     earlier_from: ["earlier"],
     "/traces?group": ["asset"],

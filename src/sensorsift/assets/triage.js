@@ -43,7 +43,7 @@
       dash.address.show({
         sensor: { value: query.get("sensor") },
         colour: { value: query.get("colour") },
-        arrows: { checked: query.has("arrows") },
+        ...Object.fromEntries(["arrows", "density", "hull", "paths"].map((name) => [name, { checked: query.has(name) }])),
       });
       if (!view?.figure) return;
       if (view.scope !== scope) (scope = view.scope), (listed = []), setPicked([]);

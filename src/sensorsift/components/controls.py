@@ -67,11 +67,14 @@ def folded(label: str, *controls: Component) -> dmc.Popover:
     """Expert settings."""
     target = dmc.PopoverTarget(dmc.Button(label, variant="default", size="xs"))
     return dmc.Popover(
-        [target, dmc.PopoverDropdown(dmc.Stack(controls, gap="xs"))], shadow="md", trapFocus=True
+        [target, dmc.PopoverDropdown(dmc.Stack(controls, gap="xs"))],
+        shadow="md",
+        trapFocus=True,
+        keepMounted=True,
     )
 
 
-def button(label: str, id_: str | dict[str, str], *, main: bool = False, **settings: Any) -> dmc.Button:
+def button(label: str, id_: str | dict[str, Any], *, main: bool = False, **settings: Any) -> dmc.Button:
     return dmc.Button(label, id=id_, size="xs", variant="filled" if main else "default", **settings)
 
 

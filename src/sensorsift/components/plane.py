@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 from sensorsift.analytics.features.results import Feature
-from sensorsift.analytics.space.results import Plane
+from sensorsift.analytics.space.results import Outlines, Plane
 from sensorsift.components.graph import GREY, PALETTE, Figure, axis, figure, text
 from sensorsift.plant.sensors import natural_order
+from sensorsift.plant.time import show_time
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 ARROWS = 8
+MOST_PATHS, NAMED_PATHS = 60, 5
 
 
 def plane_figure(plane: Plane, names: pd.Index, colours: pd.Series | None, revision: str) -> Figure:
@@ -94,3 +97,58 @@ def loading_arrows(plane: Plane, features: Mapping[str, Feature]) -> list[dict[s
         }
         for name, (x, y) in zip(loadings.index, loadings.to_numpy(), strict=True)
     ]
+
+
+def outline_marks(outlines: Outlines, *, contours: bool, hull: bool) -> list[dict[str, Any]]:
+    marks = [
+        {
+            "type": "contour",
+            "x": outlines.x,
+            "y": outlines.y,
+            "z": outlines.density.round(3),
+            "name": f"Densest {share:.0%}",
+            "contours": {"start": level, "end": level, "size": 1, "coloring": "none"},
+            "zorder": 1,
+            "line": {"color": PALETTE[0], "width": 2.5 - 1.5 * share},
+        }
+        for share, level in (outlines.levels.items() if contours else ())
+    ]
+    if hull:
+        x, y = (
+            np.concatenate([outlines.hull, np.full((len(outlines.hull), 1, 2), np.nan)], axis=1)
+            .reshape(-1, 2)
+            .T
+        )
+        style = {"mode": "lines", "line": {"color": PALETTE[2], "width": 1.5}}
+        marks.append({"type": "scatter", "x": x, "y": y, "name": "Alpha-hull", **style})
+    return [mark | {"hoverinfo": "skip", "showlegend": True} for mark in marks]
+
+
+def path_marks(paths: pd.DataFrame, zone: ZoneInfo) -> list[dict[str, Any]]:
+    """The assets that moved furthest are named and coloured."""
+    by_asset = dict(iter(paths.groupby("asset")))
+    moved = sorted(
+        by_asset, key=lambda asset: -np.hypot(*np.ptp(by_asset[asset][["pc1", "pc2"]].to_numpy(), axis=0))
+    )
+    marks = []
+    for rank, asset in enumerate(moved[:MOST_PATHS]):
+        own, colour = by_asset[asset], PALETTE[rank] if rank < NAMED_PATHS else GREY
+        marks.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "x": own["pc1"].tolist(),
+                "y": own["pc2"].tolist(),
+                "name": text(asset),
+                "showlegend": rank < NAMED_PATHS,
+                "line": {"color": colour, "width": 2 if rank < NAMED_PATHS else 0.7},
+                "marker": {
+                    "symbol": "arrow",
+                    "angleref": "previous",
+                    "size": 11 if rank < NAMED_PATHS else 6,
+                },
+                "text": [f"{text(asset)}, up to {show_time(end, zone)}" for end in own["end"]],
+                "hoverinfo": "text",
+            }
+        )
+    return marks[::-1]

@@ -6,12 +6,13 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
-from sensorsift.app.pages import data, event_form, traces, trends, triage
+from sensorsift.app.pages import data, event_form, overview, traces, trends, triage
 from sensorsift.app.pages.wiring import in_browser, snapshot
 from sensorsift.components.controls import notice
 from sensorsift.errors import StoreUnavailable
 
 PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
+    "/": ("Overview", overview.layout),
     "/triage": ("Triage", triage.layout),
     "/trends": ("Trends", trends.layout),
     "/traces": ("Traces", traces.layout),
@@ -49,7 +50,7 @@ def layout() -> Component:
 
 @callback(Output("page", "children"), Input("path", "data"))
 def show_page(path: str) -> Component:
-    path = "/triage" if path == "/" else path.rstrip("/")
+    path = path.rstrip("/") or "/"
     if path not in PAGES:
         return notice("There is no such page. Choose one above.")
     try:

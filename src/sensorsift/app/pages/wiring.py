@@ -20,6 +20,8 @@ from sensorsift.plant.selection import Query, every
 from sensorsift.plant.sensors import natural_order
 from sensorsift.plant.time import ALL_TIME, SECOND, Period
 
+Action = Callable[..., None]
+
 SELECTION = ("sensors", "group", "asset", "from", "to", "last", "step")
 CHANGED = ("changed", "data")
 
@@ -37,10 +39,10 @@ def in_browser(function: str, *dependencies: Any, **options: Any) -> None:
     dash.clientside_callback(dash.ClientsideFunction(*function.split(".")), *dependencies, **options)
 
 
-def on_click(button: str | dict[str, Any], *states: dash.State) -> Callable[[Callable[..., None]], None]:
+def on_click(button: str | dict[str, Any], *states: dash.State) -> Callable[[Action], Action]:
     """Run an action with the states' values. Dash also calls back when a button appears, which is no click."""
 
-    def register(action: Callable[..., None]) -> None:
+    def register(action: Action) -> Action:
         running = [(dash.Output(button, "loading"), True, False)] if isinstance(button, str) else None
 
         @dash.callback(dash.Input(button, "n_clicks"), *states, prevent_initial_call=True, running=running)
@@ -48,6 +50,8 @@ def on_click(button: str | dict[str, Any], *states: dash.State) -> Callable[[Cal
             if not any(trigger["value"] for trigger in ctx.triggered):
                 raise PreventUpdate
             action(*values)
+
+        return action
 
     return register
 

@@ -9,8 +9,10 @@ from sensorsift.app.pages.traces.plots import QUERY, SHOWN, in_view
 from sensorsift.app.pages.wiring import changed, go, on_click, snapshot, tell, workspace
 from sensorsift.app.workflows import renaming
 from sensorsift.app.workflows.coverage import coverage
+from sensorsift.app.workflows.excluding import exclude, in_force
 from sensorsift.app.workflows.history import history_of
 from sensorsift.app.workflows.logbook import is_out_of_service, remove_event
+from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.components import links, rounds
 from sensorsift.components.spans import describe
@@ -39,6 +41,7 @@ def show_home(shown: dict[str, Any] | None) -> list[Component | None] | None:
         "coverage in view": f"{int(100 * share)}%",
         "last reading": "never" if newest is None else show_time(newest, plant.zone),
     }
+    standing = in_force(plant, _present(plant) + 1).get(sensor.name)
     deeds = [
         html.Li(
             [
@@ -57,6 +60,18 @@ def show_home(shown: dict[str, Any] | None) -> list[Component | None] | None:
     return [
         html.H2(sensor.name),
         *ui.notes(["Out of service."] * is_out_of_service(plant, sensor, period)),
+        *(
+            [
+                html.Div(
+                    [
+                        f"Excluded until {show_time(standing.until, plant.zone)} ",
+                        ui.button("Take back in", {"readmit": sensor.name}),
+                    ]
+                )
+            ]
+            if standing
+            else []
+        ),
         ui.facts(entry),
         html.Div(actions, className="card-head"),
         html.H2("Decisions"),
@@ -84,6 +99,18 @@ def show_events(shown: dict[str, Any] | None) -> Component:
     return html.Ol(items, className="trail") if items else html.Small("None.")
 
 
+def _present(plant: Snapshot) -> int:
+    """Exclusions count in the data's time."""
+    return max(plant.newest(plant.sensors).values(), default=0)
+
+
+@on_click({"readmit": ALL})
+def readmit() -> None:
+    plant = snapshot()
+    exclude(plant, [ctx.triggered_id["readmit"]], _present(plant), 0, "", workspace().user)
+    changed()
+
+
 @on_click({"remove": ALL})
 def remove() -> None:
     remove_event(snapshot(), ctx.triggered_id["remove"], workspace().user)
@@ -107,8 +134,10 @@ def rename(name: str, shown: dict[str, Any], query: Query) -> None:
 def merge(name: str | None, shown: dict[str, Any], query: Query) -> None:
     if not name:
         raise BadInput("Choose the sensor that it is to become a part of.")
-    renaming.merge(snapshot(), shown["names"][0], name)
-    _go_on_as(name, query, "Merged.")
+    hidden = renaming.merge(snapshot(), shown["names"][0], name)
+    _go_on_as(
+        name, query, "Merged." + f" At {hidden:,} times the two differ; there {name} shows." * bool(hidden)
+    )
 
 
 def _go_on_as(name: str, query: Query, message: str) -> None:

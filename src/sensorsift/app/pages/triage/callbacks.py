@@ -10,6 +10,7 @@ from dash.exceptions import PreventUpdate
 from sensorsift.analytics.features.definitions import FEATURES
 from sensorsift.analytics.features.results import Scale
 from sensorsift.analytics.grid.results import Status
+from sensorsift.analytics.space.outlines import outlines
 from sensorsift.app.pages.wiring import (
     go,
     in_browser,
@@ -22,7 +23,7 @@ from sensorsift.app.pages.wiring import (
     workspace,
     zoomed,
 )
-from sensorsift.app.workflows import explaining
+from sensorsift.app.workflows import advising, explaining
 from sensorsift.app.workflows import triage as workflow
 from sensorsift.app.workflows.fleet import TooShort
 from sensorsift.app.workflows.traces import read_traces
@@ -30,20 +31,21 @@ from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.components import links, rounds
 from sensorsift.components.graph import Figure, blank
-from sensorsift.components.plane import loading_arrows, plane_figure
+from sensorsift.components.plane import loading_arrows, outline_marks, path_marks, plane_figure
 from sensorsift.components.trace import lane_of, lanes_figure, peers
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Query, every, first
 from sensorsift.plant.sensors import Kind
-from sensorsift.plant.time import DAY, show_duration
+from sensorsift.plant.time import DAY, parse_duration, show_duration
 from sensorsift.plant.units import standard_unit
 
 QUERY = ("triage-query", "data")
+ROUND = (State("triage-note", "value"), State("triage-lasting", "value"), State(*QUERY))
 # Everything else follows the plane, so that nothing holds it up.
 DRAWN = ("triage-figure", "modified_timestamp")
 
 
-def _triage(plant: Snapshot, query: Query | None) -> workflow.Triage:
+def current(plant: Snapshot, query: Query | None) -> workflow.Triage:
     """For the callbacks beside `show_triage`, which says what is wrong."""
     if query is None:
         raise PreventUpdate
@@ -112,6 +114,7 @@ def _controls(plant: Snapshot, query: Query, result: workflow.Triage | None) -> 
         **show_scope(plant, query, fleet.group if fleet else first(query, "group")),
         "features": {"value": every(query, "features")},
         "sensor": {"data": list(result.statuses) if result else []},
+        "afresh": {"checked": bool(first(query, "afresh"))},
         "step": {
             "value": first(query, "step"),
             "placeholder": show_duration(fleet.grid.step) if fleet else "",
@@ -123,13 +126,18 @@ def _controls(plant: Snapshot, query: Query, result: workflow.Triage | None) -> 
 @callback(Output("triage-figure", "data"), Input(*QUERY), Input("triage-look", "data"))
 def draw_plane(query: Query, look: Query) -> dict[str, Any]:
     try:
-        result = _triage(snapshot(), query)
+        result = current(snapshot(), query)
     except PreventUpdate:
         return {"failed": query}
     names, view = explaining.drawn(result), search(query)
     figure = plane_figure(result.plane, names, _colours(result, first(look, "colour")), view)
     if first(look, "arrows"):
         figure["layout"]["annotations"] = loading_arrows(result.plane, FEATURES)
+    if "density" in look or "hull" in look:
+        shapes = outlines(result.plane.scores.to_numpy())
+        figure["data"] += outline_marks(shapes, contours="density" in look, hull="hull" in look)
+    if "paths" in look:
+        figure["data"] += path_marks(advising.asset_paths(plant := snapshot(), result), plant.zone)
     scope = search({name: query[name] for name in query if name != "features"})
     return {"figure": figure, "names": list(names), "scope": scope, "leader": result.plane.distances.idxmax()}
 
@@ -153,7 +161,7 @@ def _colours(result: workflow.Triage, by: str) -> pd.Series | None:
 )
 def send_previews(_: int, query: Query) -> dict[str, Any]:
     plant = snapshot()
-    return explaining.previews(_triage(plant, query), plant.zone)
+    return explaining.previews(current(plant, query), plant.zone)
 
 
 @callback(
@@ -164,7 +172,7 @@ def send_previews(_: int, query: Query) -> dict[str, Any]:
 )
 def fill_table(_: int, query: Query) -> list[dict[str, Any]]:
     plant = snapshot()
-    return explaining.feature_table(_triage(plant, query), plant.zone).to_dict("records")
+    return explaining.feature_table(current(plant, query), plant.zone).to_dict("records")
 
 
 @callback(
@@ -176,7 +184,7 @@ def fill_table(_: int, query: Query) -> list[dict[str, Any]]:
 )
 def draw_trace(name: str | None, zoom: list[float] | None, _: int, query: Query) -> Figure:
     plant = snapshot()
-    result = _triage(plant, query)
+    result = current(plant, query)
     if name not in result.statuses:
         return blank("Point at a sensor to see its trace.")
     sensor, period = plant.sensor(str(name)), zoomed(zoom, result.fleet.period)
@@ -193,15 +201,16 @@ def draw_trace(name: str | None, zoom: list[float] | None, _: int, query: Query)
 @on_click({"count": ALL}, State(*QUERY))
 def list_sensors(query: Query) -> None:
     status = Status(ctx.triggered_id["count"])
-    listed = explaining.status_list(_triage(snapshot(), query), status)
+    listed = explaining.status_list(current(snapshot(), query), status)
     title = f"{len(listed):,} {rounds.STATUS_WORDS[status]}. Click one to see its trace."
     set_props("triage-modal", {"opened": True, "title": title})
     set_props("triage-list", {"rowData": listed})
 
 
-@on_click("triage-next", State("triage-picked", "value"), State("triage-note", "value"), State(*QUERY))
-def next_round(picked: list[str], note: str, query: Query) -> None:
-    go(workflow.next_round(snapshot(), query, picked, note, workspace().user))
+@on_click("triage-next", State("triage-picked", "value"), *ROUND)
+def next_round(picked: list[str], note: str, lasting: str, query: Query) -> None:
+    length = 0 if lasting == "none" else parse_duration(lasting)
+    go(workflow.next_round(snapshot(), query, picked, note, workspace().user, length))
     set_props("triage-note", {"value": ""})
 
 
@@ -213,7 +222,7 @@ def undo_round(query: Query) -> None:
 @on_click("triage-csv", State(*QUERY))
 def download_table(query: Query) -> None:
     plant = snapshot()
-    send_csv("features.csv", explaining.feature_table(_triage(plant, query), plant.zone))
+    send_csv("features.csv", explaining.feature_table(current(plant, query), plant.zone))
 
 
 _FIGURE, _PICKED = ("triage-figure", "data"), ("triage-picked", "value")

@@ -12,17 +12,37 @@ from sensorsift.components.graph import graph
 from sensorsift.components.table import number, sensors, table, words
 
 PERIODS = {"shift": "Last shift", "1d": "24 hours", "7d": "7 days"}
+LAYERS = {
+    "arrows": "Arrows",
+    "density": "Density contours",
+    "hull": "Alpha-hull",
+    "paths": "Assets' paths over the last shifts",
+}
+LASTING = {
+    "none": "Only for this period",
+    "1d": "Carry for a day",
+    "7d": "Carry for a week",
+    "30d": "Carry for 30 days",
+}
 STORES = [
-    *watch("triage-query", *SELECTION, "features", "window", "round"),
-    *watch("triage-look", "colour", "arrows"),
+    *watch("triage-query", *SELECTION, "features", "window", "round", "afresh"),
+    *watch("triage-look", "colour", *LAYERS),
     *watch("triage-search", "sensor"),
-    *(dcc.Store(f"triage-{name}") for name in ("figure", "previews", "focus", "zoom")),
+    *(dcc.Store(f"triage-{name}") for name in ("figure", "previews", "focus", "zoom", "suggested")),
 ]
 
 
 def layout() -> Component:
     trace = ui.card(
-        html.Div(id="triage-trace-links", className="corner"), graph("triage-trace"), name="trace"
+        html.Div(
+            [
+                html.Div(id="triage-trace-links", className="card-head"),
+                dmc.Button("Find similar", id="triage-similar", size="compact-xs", variant="default"),
+            ],
+            className="corner",
+        ),
+        graph("triage-trace"),
+        name="trace",
     )
     listing = table(
         "triage-list",
@@ -45,19 +65,21 @@ def _toolbar() -> Component:
     return ui.toolbar(
         *ui.period_controls(PERIODS),
         ui.select("group", "Group", 220),
-        ui.multi_select("asset", "Assets", 190, placeholder="All"),
+        ui.multi_select("asset", "Assets", 150, placeholder="All"),
         ui.multi_select(
             "features",
             "Features",
-            270,
+            215,
             data=features,
             placeholder=f"All {len(features)}",
             renderOption={"function": "optionWithMeaning"},
             comboboxProps={"width": 440, "position": "bottom-end"},
             maxDropdownHeight=520,
         ),
+        ui.button("Recommend", "triage-recommend"),
         ui.folded(
             "More",
+            ui.switch("afresh", "Ignore earlier shifts' exclusions"),
             ui.typed("step", "Step", 240, description="The grid's spacing, such as 5min"),
             ui.typed("window", "Window", 240, description="The features' period, in steps"),
         ),
@@ -89,7 +111,7 @@ def _plane() -> Component:
                 clearable=True,
                 **{"aria-label": "Colour by"},
             ),
-            ui.switch("arrows", "Arrows"),
+            ui.folded("Show", *(ui.switch(name, title) for name, title in LAYERS.items())),
         ),
         html.Div(id="triage-notes"),
         graph("triage-plane", tools=("lasso2d", "zoom2d", "pan2d", "resetScale2d")),
@@ -109,10 +131,24 @@ def _rounds() -> Component:
             ui.button("Copy link", "triage-copy"),
         ),
         html.Div(id="triage-trail", className="trail-frame"),
+        html.Div(
+            [html.Small(id="triage-suggestion"), ui.button("Exclude these", "triage-accept")],
+            id="triage-advice",
+            className="advice",
+            hidden=True,
+        ),
         html.H2("To exclude", id="triage-picked-title"),
         html.Div(dcc.Checklist([], [], id="triage-picked"), className="checklist"),
         dmc.TextInput(
             id="triage-note", placeholder="Why? (optional)", size="xs", value="", **{"aria-label": "Note"}
+        ),
+        dmc.Select(
+            id="triage-lasting",
+            size="xs",
+            value="7d",
+            allowDeselect=False,
+            data=[{"value": value, "label": title} for value, title in LASTING.items()],
+            **{"aria-label": "How long the exclusion lasts"},
         ),
         html.Div(
             [

@@ -1,0 +1,252 @@
+"""What / shows."""
+
+from collections import Counter
+from typing import Any
+
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from sensorsift.analytics.findings.results import Verdict
+from sensorsift.app import jobs
+from sensorsift.app.pages.wiring import CHANGED, follow, on_click, search, show_controls, snapshot
+from sensorsift.app.workflows import evidence
+from sensorsift.app.workflows import overview as workflow
+from sensorsift.app.workflows.evidence import Line
+from sensorsift.app.workflows.overview import Overview
+from sensorsift.app.workflows.overview import State as Since
+from sensorsift.app.workflows.running import placed
+from sensorsift.app.workflows.workspace import Snapshot, remembered
+from sensorsift.components import controls as ui
+from sensorsift.components import links
+from sensorsift.components.asset_map import asset_map
+from sensorsift.components.sketch import sketch
+from sensorsift.errors import BadInput, SensorsiftError
+from sensorsift.plant.selection import Query, first
+from sensorsift.plant.time import DAY, HOUR, Period, iso, parse_time, show_length, show_time
+from sensorsift.store.database import now
+
+# The key of the job whose surveys are on the page.
+VIEW = ("overview-view", "data")
+LEADING, MOST_LINES = 10, 200
+SMALL_READINGS = 15_000_000
+
+
+def viewed(view: list[Any] | None) -> tuple[Snapshot, Overview]:
+    job = jobs.find(tuple(view or ()))
+    if not job or not job.result:
+        raise BadInput("This view is out of date. Load the page again.")
+    plant = snapshot()
+    return plant, workflow.overview(plant, job.result)
+
+
+def _moment(plant: Snapshot, query: Query) -> int:
+    return parse_time(first(query, "at"), plant.zone) if first(query, "at") else now()
+
+
+def _jobs(plant: Snapshot, end: int, *, again: bool) -> tuple[list[Any], jobs.Job, jobs.Job | None]:
+    """The findings first, and then the trends. Those move slowly, so attached readings renew them once an hour."""
+    change = workflow.shift_change_before(plant, end)
+    size = sum(
+        extent.readings for extent in plant.extents(plant.sensors, Period(end - 366 * DAY, end)).values()
+    )
+    key = ["surveys", plant.version, plant.zone.key, end]
+    surveys = jobs.start(
+        tuple(key), plant, workflow.take_surveys, end, change, small=size < SMALL_READINGS, again=again
+    )
+    if not surveys.done.wait(0.5) or surveys.error:
+        return key, surveys, None
+    slow = ("trends", plant.version, plant.zone.key, change, end // HOUR)
+    return (
+        key,
+        surveys,
+        jobs.start(
+            slow, plant, workflow.trends_that_matter, end, change, small=size < SMALL_READINGS, again=again
+        ),
+    )
+
+
+@callback(
+    Output(*VIEW),
+    Input("overview-query", "data"),
+    Input("overview-tick", "n_intervals"),
+    Input("overview-minute", "n_intervals"),
+    Input(*CHANGED),
+    State(*VIEW),
+)
+def show_overview(query: Query | None, *inputs: Any) -> Any:
+    if query is None:
+        raise PreventUpdate
+    is_tick = ctx.triggered_id == "overview-tick"
+    show_controls({"at": {"value": first(query, "at") or None}})
+    try:
+        plant = snapshot()
+        moment = _moment(plant, query)
+        key, surveys, trends = _jobs(plant, workflow.end_of_data(plant, moment + 1), again=not is_tick)
+        done = follow("overview", trends or surveys)
+        if surveys.error:
+            raise surveys.error
+        if trends is None:
+            set_props("overview-tick", {"disabled": False})
+        if trends is None or (is_tick and not done and inputs[-1] == key):
+            return no_update
+        result = workflow.overview(plant, surveys.result)
+    except SensorsiftError as error:
+        _show(
+            fresh=html.B(f"⚠ {error}", className="attention"),
+            counts="Nothing can be said.",
+            lines=None,
+            map=None,
+            unwatched=None,
+            asks=None,
+        )
+        return None
+    lines = [evidence.finding_line(state, own, result.surveys.now.period) for state, own in result.items]
+    lines += [
+        evidence.trend_line(plant, state, own, result.surveys.end) for state, own in trends.result or ()
+    ]
+    pending = (
+        ""
+        if trends.result is not None
+        else f" Trends are unknown: {trends.error}"
+        if trends.error
+        else " Trends are still to come."
+    )
+    _show(
+        fresh=_freshness(plant, result, moment),
+        counts=_counts(plant, result, lines, moment) + pending,
+        lines=_lines(plant, evidence.in_order(lines), query),
+        map=_map(plant, result, lines, moment),
+        unwatched=_unwatched(result),
+        asks=_asks(result),
+    )
+    return key
+
+
+def _show(**parts: Any) -> None:
+    for name, children in parts.items():
+        set_props(f"overview-{name}", {"children": children})
+
+
+def _freshness(plant: Snapshot, result: Overview, moment: int) -> Component:
+    end, statuses = result.surveys.end, result.surveys.now.statuses
+    newest, age = show_time(end, plant.zone), show_length(max(moment - end, 0))
+    watched = f"{len(statuses) - sum(map(len, result.unwatched.values())):,} of {len(statuses):,} sensors are watched."
+    if result.is_stale(moment):
+        return html.B(
+            f"⚠ No readings for {age}. All below is as of {newest}, and says nothing of the time since.",
+            className="attention",
+        )
+    return html.Span([html.B("The data is current. "), f"The newest reading is from {newest}. {watched}"])
+
+
+def _counts(plant: Snapshot, result: Overview, lines: list[Line], moment: int) -> str:
+    counts = Counter(line.state for line in lines if not (line.reviewed and line.reviewed.is_dismissed))
+    since = f"Since {show_time(result.surveys.shift_change, plant.zone)}"
+    if result.is_stale(moment):
+        since = f"Out of date. {since}"
+    return f"{since}: " + ", ".join(f"{counts[state]:,} {state}" for state in Since) + "."
+
+
+def _lines(plant: Snapshot, lines: list[Line], query: Query) -> list[Component]:
+    shown = lines[: MOST_LINES if "all" in query else LEADING]
+    rows: list[Component] = [_line(plant, line) for line in shown]
+    if len(lines) > len(shown):
+        rest = f"{len(lines) - len(shown):,} more"
+        rows.append(
+            html.Small(f"`sensorsift findings` lists {rest}.")
+            if "all" in query
+            else dcc.Link(f"Show {rest}", href=search({**query, "all": ["1"]}))
+        )
+    return rows or [ui.notice("No findings among the sensors that are watched.")]
+
+
+@remembered
+def _sketch(plant: Snapshot, line: Line) -> str:
+    trace, *others = evidence.traces_of(plant, line)
+    return sketch(trace, others, line.period, line.since)
+
+
+def _line(plant: Snapshot, line: Line) -> Component:
+    own, review = line.reviewed, line.reviewed and line.reviewed.review
+    plot = (
+        links.to_traces([*line.sensors[:8], *evidence.neighbours(plant, line)], line.period)
+        if own
+        else links.to_trend(line.sensors[0])
+    )
+    words = [
+        dcc.Link(html.B(line.title), href=links.to_traces(line.sensors[:8], line.period)),
+        html.Span(f" {line.label}", className="attention" if line.score >= 60 else ""),
+        html.Div(line.reason),
+        html.Small(f"{review.summary} by {review.who}{': ' + review.note if review.note else ''}")
+        if review
+        else None,
+    ]
+    button = (
+        ui.button(
+            "Review", {"review": line.sensors[0], "since": str(own.finding.since), "kind": own.finding.kind}
+        )
+        if own
+        else None
+    )
+    picture = html.Img(src=_sketch(plant, line), alt=f"The trace of {line.sensors[0]}")
+    return html.Div(
+        [
+            html.Span(line.state, className=f"state {line.state.name.lower()}"),
+            html.Div(words),
+            dcc.Link(picture, href=plot),
+            button,
+        ],
+        className="line",
+    )
+
+
+def _map(plant: Snapshot, result: Overview, lines: list[Line], moment: int) -> list[Any]:
+    blind = (
+        placed(plant)
+        if result.is_stale(moment)
+        else [name for names in result.unwatched.values() for name in names]
+    )
+    states = dict.fromkeys(blind, "not watched")
+    for line in sorted(lines, key=lambda line: line.score):
+        if line.state is not Since.CLEARED and line.score:
+            verdict = line.reviewed and line.reviewed.verdict
+            states |= dict.fromkeys(
+                line.sensors, str(verdict) if verdict in (Verdict.PROCESS, Verdict.FEED) else "other finding"
+            )
+    period = result.surveys.now.period
+    return asset_map(placed(plant).values(), states, {"from": iso(period.start), "to": iso(period.end)})
+
+
+def _unwatched(result: Overview) -> list[Component]:
+    buttons = [
+        html.Button(
+            [html.B(f"{len(names):,}"), f" {reason.lower()}"], id={"unwatched": reason}, className="count"
+        )
+        for reason, names in result.unwatched.items()
+    ]
+    return [*buttons] or [html.Small("Every sensor is watched.")]
+
+
+def _asks(result: Overview) -> Component | None:
+    rows = [
+        ui.card_head(
+            dcc.Link(name, href=links.to_traces([name])),
+            ui.button("Take back", {"recovered": name, "days": "0"}),
+            ui.button("Keep out", {"recovered": name, "days": "7"}),
+        )
+        for name in result.recovered[:5]
+    ]
+    return (
+        ui.card(html.H2(f"Excluded, and looking healthy again ({len(result.recovered)})"), *rows)
+        if rows
+        else None
+    )
+
+
+@on_click("overview-cancel", State("overview-query", "data"))
+def cancel(query: Query) -> None:
+    plant = snapshot()
+    moment = _moment(plant, query)
+    _, surveys, trends = _jobs(plant, workflow.end_of_data(plant, moment + 1), again=False)
+    (trends or surveys).cancel()
