@@ -12,6 +12,10 @@ class BadInput(SensorsiftError):
     """A file, option or selection that the user can mend."""
 
 
+class NotAllowed(SensorsiftError):
+    """The user's role does not permit it."""
+
+
 class StoreUnavailable(SensorsiftError):
     """The database cannot be reached or written just now."""
 

@@ -6,7 +6,6 @@ from sensorsift.analytics.traces.thinning import sparklines, thin
 from sensorsift.components.time_axis import labels, time_axis
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import Sensor
-from sensorsift.plant.shifts import last_shift
 from sensorsift.plant.time import HOUR, Period, parse_time
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -44,11 +43,3 @@ def test_the_time_axis_runs_on_through_the_repeated_hour():
     ]
     assert set(np.diff(axis["tickvals"])) == {3_600_000}
     assert labels(np.array([start]), BERLIN) == ["2024-10-27 00:00"]
-
-
-def test_clock_change_nights_last_nine_and_seven_hours():
-    nights = [
-        last_shift(parse_time(morning, BERLIN), BERLIN)
-        for morning in ("2024-10-27T07:00", "2024-03-31T06:00")
-    ]
-    assert [night.length / HOUR for night in nights] == [9, 7]

@@ -40,19 +40,29 @@ def serve(address):
 @pytest.fixture
 def new_page(browser):
     """Tabs that fail the test on a console error, or on a request to another host."""
-    problems = []
-    context = browser.new_context(viewport={"width": 1366, "height": 768}, timezone_id="America/Lima")
+    problems, contexts = [], []
 
     def check_host(request):
         if request.url.startswith("http") and urlsplit(request.url).hostname != "127.0.0.1":
             problems.append(request.url)
 
-    context.on("request", check_host)
-    context.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    context.on("weberror", lambda error: problems.append(str(error.error)))
-    yield context.new_page
-    failures = [page.url for page in context.pages if page.get_by_text("server's log").count()]
-    context.close()
+    def new_page(own_cookies=False):
+        if own_cookies or not contexts:
+            contexts.append(
+                browser.new_context(viewport={"width": 1366, "height": 768}, timezone_id="America/Lima")
+            )
+            contexts[-1].on("request", check_host)
+            contexts[-1].on(
+                "console", lambda message: message.type == "error" and problems.append(message.text)
+            )
+            contexts[-1].on("weberror", lambda error: problems.append(str(error.error)))
+        return contexts[-1].new_page()
+
+    yield new_page
+    pages = [page for context in contexts for page in context.pages]
+    failures = [page.url for page in pages if page.get_by_text("server's log").count()]
+    for context in contexts:
+        context.close()
     assert problems + failures == []
 
 

@@ -108,7 +108,7 @@ def test_the_controls_live_in_the_address_and_tabs_are_independent(demo, page, n
     page.get_by_role("switch", name="Arrows").click()
     expect(page.locator("#triage-plane .annotation")).to_have_count(8)
     expect(page.locator("#triage-picked input")).to_have_count(1)
-    page.get_by_text("Last shift").click()
+    page.get_by_text("Last shift", exact=True).click()
     expect(page.locator("#triage-picked input")).to_have_count(0)
     choose(page, "group", "Bearing")
     choose(page, "features", "Mean")

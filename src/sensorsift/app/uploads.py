@@ -10,7 +10,9 @@ from pathlib import Path
 
 import flask
 
+from sensorsift.app import access
 from sensorsift.errors import BadInput
+from sensorsift.plant.accounts import Access
 from sensorsift.store.files.limits import UPLOAD_BYTES
 
 KEPT_SECONDS = 6 * 3600
@@ -24,6 +26,7 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 
 def receive() -> tuple[str, int]:
     """The request's body is the file. Answers with a token for it."""
+    access.require(Access.ENGINEER)
     request, root = flask.request, Path(_folder().name)
     request.max_content_length = UPLOAD_BYTES
     for old in root.iterdir():

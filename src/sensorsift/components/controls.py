@@ -154,9 +154,11 @@ def dialog(id_: str, title: str, *children: Any, **settings: Any) -> dmc.Modal:
     )
 
 
-def asking(label: str, question: str, id_: dict[str, Any]) -> dmc.Menu:
+def asking(label: str, question: str, id_: dict[str, Any], *, main: bool = False) -> dmc.Menu:
     """A button that asks before it acts."""
-    target = dmc.MenuTarget(dmc.Button(label, size="compact-xs", variant="default"))
+    target = dmc.MenuTarget(
+        dmc.Button(label, size="xs" if main else "compact-xs", variant="filled" if main else "default")
+    )
     return dmc.Menu(
         [target, dmc.MenuDropdown([dmc.MenuLabel(question), dmc.MenuItem(f"Yes, {label.lower()}", id=id_)])]
     )

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from sensorsift.components.graph import text
 from sensorsift.plant.events import Event
-from sensorsift.plant.time import Period, show_time
+from sensorsift.plant.time import Period
 
 EVENT_COLOUR = "#9c6ade"
 FLAGS = 60
@@ -21,11 +21,6 @@ def bands(
     path = "".join(f"M{start / 1000},0V1H{end / 1000}V0Z" for start, end in spans)
     style = {"fillcolor": colour, "opacity": opacity, "line": {"width": outline, "color": colour}}
     return {"type": "path", "path": path, "yref": "paper", "layer": "below", "fillrule": "nonzero", **style}
-
-
-def describe(event: Event, zone: ZoneInfo) -> str:
-    when = Period(event.time, event.end).describe(zone) if event.end else show_time(event.time, zone)
-    return f"{event.kind}, {event.asset or 'whole plant'}, {when}{': ' + event.note if event.note else ''}"
 
 
 def event_marks(
@@ -49,7 +44,7 @@ def event_marks(
             "font": {"size": 11},
             "text": "⚑" + (f" {text(crowd[0].kind[:20])}" if len(crowds) <= 6 else ""),
             "hovertext": "<br>".join(
-                [text(describe(event, zone)[:160]) for event in crowd[:8]]
+                [text(event.describe(zone)[:160]) for event in crowd[:8]]
                 + [f"and {len(crowd) - 8} more"] * (len(crowd) > 8)
             ),
         }

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
-from sensorsift.plant.time import ALL_TIME, Period
+from sensorsift.plant.time import ALL_TIME, Period, show_time
 
 MAINTENANCE, OUT_OF_SERVICE = "maintenance", "out of service"
 USUAL_KINDS = (MAINTENANCE, "anode change", "tapping", "trip", OUT_OF_SERVICE, "event")
@@ -26,6 +27,10 @@ class Event:
         if self.end is not None:
             return self.end
         return ALL_TIME.end if self.kind == OUT_OF_SERVICE else self.time
+
+    def describe(self, zone: ZoneInfo) -> str:
+        when = Period(self.time, self.end).describe(zone) if self.end else show_time(self.time, zone)
+        return f"{self.kind}, {self.asset or 'whole plant'}, {when}{': ' + self.note if self.note else ''}"
 
     def touches(self, period: Period) -> bool:
         return self.time < period.end and self.until >= period.start

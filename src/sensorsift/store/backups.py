@@ -67,6 +67,7 @@ def _copy(source: Database, target: Database) -> None:
         else:
             reader.execution_options(isolation_level="REPEATABLE READ")
         plant = dict(reader.execute(sa.select(schema.plant)).mappings().one())
+        del plant["signing_key"]  # each store has its own, so a backup lets nobody forge a login
         # A version above both, so that a running server's caches go stale.
         writer.execute(
             schema.plant.update().values(plant | {"version": schema.plant.c.version + plant["version"] + 1})

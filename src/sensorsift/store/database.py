@@ -3,18 +3,21 @@
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from sensorsift.errors import BadInput, StoreUnavailable
+from sensorsift.errors import BadInput, NotAllowed, StoreUnavailable
 from sensorsift.store import schema
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.stem for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 _MIGRATION_LOCK = 0x51F7
+# Set while a viewer's request is served, so that a forgotten check of the role lets no change through.
+READ_ONLY = ContextVar("read_only", default=False)
 
 
 def now() -> int:
@@ -78,6 +81,8 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
+        if READ_ONLY.get():
+            raise NotAllowed("A viewer can look, and change nothing.")
         with self.reading() as connection, connection.begin():
             if self.is_sqlite:  # take the write lock first: a reader that turns writer is refused, not queued
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

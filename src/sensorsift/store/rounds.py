@@ -79,3 +79,9 @@ def exclusions_of(db: Database, sensor_ids: Sequence[int]) -> list[Round]:
     left = sa.select(exclusion.c.round_id).where(exclusion.c.sensor_id.in_(sensor_ids))
     with db.reading() as connection:
         return _load(connection, round_.c.id.in_(left), 1000)
+
+
+def made_since(db: Database, time: int) -> list[Round]:
+    """Oldest first, without the first rounds, in which nobody decided anything."""
+    with db.reading() as connection:
+        return _load(connection, (round_.c.at >= time) & round_.c.parent_id.is_not(None), 5000)[::-1]

@@ -40,7 +40,7 @@ plant = sa.Table(
     metadata,
     Column("id", sa.Integer, primary_key=True, autoincrement=False),
     _required("version", sa.BigInteger),
-    _required("zone", sa.Text),
+    *(_required(name, sa.Text) for name in ("zone", "shifts", "signing_key")),
 )
 
 # An import reserves ids for its new sensors, and lists them only when it is published.
@@ -181,4 +181,34 @@ standing = sa.Table(
     Column("round_id", ForeignKey(round_.c.id)),
     _required("note", sa.Text),
     *_who_and_when(),
+)
+
+# `token` stands for the account in a login cookie. Changing it ends all its logins.
+account = sa.Table(
+    "sift_account",
+    metadata,
+    Column("name", sa.Text, primary_key=True),
+    *(_required(name, sa.Text) for name in ("role", "password_hash", "token")),
+)
+
+# What people wrote for a shift. `shift` is its start. An edit is a new row that refers to the old one.
+remark = sa.Table(
+    "sift_remark",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    Column("shift", Time, nullable=False, index=True),
+    *(_required(name, sa.Text) for name in ("kind", "text", "subject")),
+    Column("refers_to", ForeignKey("sift_remark.id")),
+    *_who_and_when(),
+)
+
+# A signed report, as it was rendered. `remark_ids` are those in it; any other of its shift came later.
+handover = sa.Table(
+    "sift_handover",
+    metadata,
+    Column("start", Time, primary_key=True),
+    _required("end", Time),
+    *_who_and_when(),
+    *(_required(name, sa.JSON) for name in ("summary", "remark_ids")),
+    *(_required(name, sa.Text) for name in ("words", "html")),
 )

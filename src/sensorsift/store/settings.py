@@ -1,4 +1,4 @@
-"""What holds for the whole plant: its time zone and the version of its data."""
+"""What holds for the whole plant: its time zone, its shifts, and the version of its data."""
 
 import sqlalchemy as sa
 
@@ -22,6 +22,18 @@ def zone_name(db: Database) -> str:
         return connection.execute(sa.select(plant.c.zone)).scalar_one()
 
 
-def set_zone_name(db: Database, name: str) -> None:
+def shift_starts(db: Database) -> str:
+    with db.reading() as connection:
+        return connection.execute(sa.select(plant.c.shifts)).scalar_one()
+
+
+def signing_key(db: Database) -> str:
+    with db.reading() as connection:
+        return connection.execute(sa.select(plant.c.signing_key)).scalar_one()
+
+
+def change(db: Database, **values: str) -> None:
+    """Of `zone` and `shifts`."""
     with db.writing() as connection:
-        connection.execute(plant.update().values(zone=name))
+        next_version(connection)
+        connection.execute(plant.update().values(values))

@@ -137,8 +137,8 @@ def _loadings(columns: FloatArray) -> FloatArray:
     from sklearn.decomposition import FactorAnalysis  # slow to import
 
     factors = 1 if columns.shape[1] < 5 else 2
-    with warnings.catch_warnings(action="ignore"):  # a ranking needs no full convergence
-        model = FactorAnalysis(factors, max_iter=15, svd_method="lapack", rotation="varimax").fit(columns)
+    warnings.filterwarnings("ignore", "FactorAnalysis did not converge")  # a ranking does not need it to
+    model = FactorAnalysis(factors, max_iter=15, svd_method="lapack", rotation="varimax").fit(columns)
     factor = model.components_[np.abs(model.components_[:, 0]).argmax()]
     return np.clip(factor[1:] * np.sign(factor[0]), -1, 1)
 

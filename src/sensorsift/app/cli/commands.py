@@ -34,7 +34,7 @@ _SELECTION = {
 }
 
 
-def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def command(name: str, parent: typer.Typer = app) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """A `workspace` parameter becomes --db and --tz, and a `selection` parameter the selection's options."""
 
     def register(function: Callable[..., None]) -> Callable[..., None]:
@@ -61,7 +61,7 @@ def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
         parameters = [*own.values(), *shared]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name, help=function.__doc__)(run)
+        parent.command(name, help=function.__doc__)(run)
         return function
 
     return register

@@ -16,13 +16,17 @@ Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
 @command("serve")
 def serve(
     workspace: "Workspace",
-    host: Annotated[str, Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="Any but a loopback address needs an account.")] = "127.0.0.1",
     port: Port = 8050,
+    public_url: Annotated[
+        str,
+        Option(metavar="URL", envvar="SENSORSIFT_PUBLIC_URL", help="The address of a proxy in front of it."),
+    ] = "",
 ) -> None:
     """Serve the dashboard."""
     from sensorsift.app.server import run
 
-    run(workspace, host, port, lambda address: note(f"Serving {workspace.db.name} at {address}"))
+    run(workspace, host, port, lambda address: note(f"Serving {workspace.db.name} at {address}"), public_url)
 
 
 @app.command()

@@ -87,5 +87,5 @@ def zone(
     from sensorsift.store import settings
 
     if name:
-        settings.set_zone_name(workspace.db, parse_zone(name).key)
+        settings.change(workspace.db, zone=parse_zone(name).key)
     say(settings.zone_name(workspace.db))

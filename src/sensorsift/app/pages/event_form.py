@@ -4,7 +4,7 @@ import dash_mantine_components as dmc
 from dash import State, dcc, html, set_props
 from dash.development.base_component import Component
 
-from sensorsift.app.pages.wiring import changed, on_click, snapshot, tell, workspace
+from sensorsift.app.pages.wiring import changed, on_click, snapshot, tell, who
 from sensorsift.app.workflows.logbook import add_events
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
@@ -68,7 +68,7 @@ def add_event(
     if not time:
         raise BadInput("Choose when the event began.")
     start, stop = (offered.get(text) or parse_time(text, plant.zone) for text in (time, end or time))
-    add_events(plant, [Event(start, stop if end else None, asset or "", kind, note)], workspace().user)
+    add_events(plant, [Event(start, stop if end else None, asset or "", kind, note)], who())
     set_props("event-form", {"opened": False})
     tell("Event added.")
     changed()

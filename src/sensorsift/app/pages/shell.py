@@ -6,8 +6,9 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
-from sensorsift.app.pages import data, event_form, overview, traces, trends, triage
-from sensorsift.app.pages.wiring import in_browser, snapshot
+from sensorsift.app import access
+from sensorsift.app.pages import data, event_form, handover, overview, traces, trends, triage
+from sensorsift.app.pages.wiring import in_browser, snapshot, who
 from sensorsift.components.controls import notice
 from sensorsift.errors import StoreUnavailable
 
@@ -16,6 +17,7 @@ PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
     "/triage": ("Triage", triage.layout),
     "/trends": ("Trends", trends.layout),
     "/traces": ("Traces", traces.layout),
+    "/handover": ("Handover", handover.layout),
     "/data": ("Data", data.layout),
 }
 THEME = {
@@ -39,8 +41,10 @@ def layout() -> Component:
             *(dcc.Store({"shown": by}) for by in ("page", "panel")),
             event_form.layout(),
             dcc.Download("download"),
-            dmc.NotificationContainer(id="messages"),
-            html.Header([html.H1("sensorsift"), html.Nav(links), scheme], className="masthead"),
+            dmc.NotificationContainer(id="messages", position="bottom-center"),
+            html.Header(
+                [html.H1("sensorsift"), html.Nav(links), html.Div(id="visitor"), scheme], className="masthead"
+            ),
             html.Main(id="page"),
         ],
         theme=THEME,
@@ -51,6 +55,13 @@ def layout() -> Component:
 @callback(Output("page", "children"), Input("path", "data"))
 def show_page(path: str) -> Component:
     path = path.rstrip("/") or "/"
+    if access.is_logged_in():
+        leave = html.Form(
+            [f"{who()} ({access.visitor().role}) ", html.Button("Log out", className="count")],
+            action="/logout",
+            method="post",
+        )
+        set_props("visitor", {"children": leave})
     if path not in PAGES:
         return notice("There is no such page. Choose one above.")
     try:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,11 +12,13 @@ import pandas as pd
 from dash import ctx, dcc
 from dash.exceptions import PreventUpdate
 
+from sensorsift.app import access
 from sensorsift.app.jobs import Job
 from sensorsift.app.workflows.selecting import by_group
 from sensorsift.app.workflows.workspace import Snapshot, Workspace
 from sensorsift.components.controls import Shown
 from sensorsift.components.table import download
+from sensorsift.plant.accounts import Access
 from sensorsift.plant.selection import Query, every
 from sensorsift.plant.sensors import natural_order
 from sensorsift.plant.time import ALL_TIME, SECOND, Period
@@ -30,6 +33,10 @@ def workspace() -> Workspace:
     return flask.current_app.extensions["sensorsift"]
 
 
+def who() -> str:
+    return access.visitor().name
+
+
 def snapshot() -> Snapshot:
     return workspace().snapshot()
 
@@ -39,8 +46,13 @@ def in_browser(function: str, *dependencies: Any, **options: Any) -> None:
     dash.clientside_callback(dash.ClientsideFunction(*function.split(".")), *dependencies, **options)
 
 
-def on_click(button: str | dict[str, Any], *states: dash.State) -> Callable[[Action], Action]:
-    """Run an action with the states' values. Dash also calls back when a button appears, which is no click."""
+def on_click(
+    button: str | dict[str, Any], *states: dash.State, role: Access = Access.ENGINEER
+) -> Callable[[Action], Action]:
+    """Run an action with the states' values. Dash also calls back when a button appears, which is no click.
+
+    An action needs an engineer, unless it says otherwise.
+    """
 
     def register(action: Action) -> Action:
         running = [(dash.Output(button, "loading"), True, False)] if isinstance(button, str) else None
@@ -49,11 +61,16 @@ def on_click(button: str | dict[str, Any], *states: dash.State) -> Callable[[Act
         def clicked(_: object, *values: Any) -> None:
             if not any(trigger["value"] for trigger in ctx.triggered):
                 raise PreventUpdate
+            access.require(role)
             action(*values)
 
         return action
 
     return register
+
+
+on_look = partial(on_click, role=Access.VIEWER)
+"""For an action that changes nothing."""
 
 
 def watch(id_: str, *parameters: str) -> list[dcc.Store]:

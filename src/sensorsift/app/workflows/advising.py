@@ -17,7 +17,6 @@ from sensorsift.app.workflows.triage import Triage
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Selection
-from sensorsift.plant.shifts import last_shift
 
 SHIFTS_BACK = 4
 MOST_SIMILAR = 20
@@ -85,7 +84,7 @@ def asset_paths(snapshot: Snapshot, result: Triage) -> pd.DataFrame:
     assets = pd.Series({name: placed(snapshot)[name].asset for name in plane.scores.index}, name="asset")
     places, end = {fleet.period.end: plane.scores}, fleet.period.end
     for _ in range(SHIFTS_BACK):
-        end = last_shift(end - 1, snapshot.zone).end
+        end = snapshot.shifts.last(end - 1).end
         earlier = replace(_pinned(result), start=end - fleet.period.length, end=end, step=fleet.grid.step)
         with suppress(BadInput):
             places[end] = advice.project(

@@ -1,19 +1,21 @@
 """Findings and trends as lines of a list, each with its trace."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sensorsift.analytics.findings.results import Verdict
 from sensorsift.analytics.findings.wording import listing
-from sensorsift.analytics.traces.results import Trace
 from sensorsift.analytics.traces.thinning import thin
 from sensorsift.app.workflows import trend_words
-from sensorsift.app.workflows.overview import State
+from sensorsift.app.workflows.overview import Overview, State
 from sensorsift.app.workflows.reviewing import Reviewed
 from sensorsift.app.workflows.running import placed
 from sensorsift.app.workflows.traces import read_traces
 from sensorsift.app.workflows.trending import Outcome, find_trend
 from sensorsift.app.workflows.tuning import Tuning
-from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.app.workflows.workspace import Snapshot, remembered
+from sensorsift.components.sketch import sketch
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.time import HOUR, Period
@@ -37,6 +39,17 @@ class Line:
     @property
     def title(self) -> str:
         return listing(list(self.sensors), 2)
+
+    @property
+    def verdict_note(self) -> str:
+        review = self.reviewed and self.reviewed.review
+        return (
+            f"{review.summary} by {review.who}{': ' + review.note if review.note else ''}" if review else ""
+        )
+
+    @property
+    def counts(self) -> bool:
+        return not (self.reviewed and self.reviewed.is_dismissed)
 
 
 def finding_line(state: State, own: Reviewed, period: Period) -> Line:
@@ -72,10 +85,22 @@ def trend_line(snapshot: Snapshot, state: State, outcome: Outcome, end: int) -> 
     )
 
 
-def in_order(lines: list[Line]) -> list[Line]:
+def lines_of(snapshot: Snapshot, view: Overview, trends: Sequence[tuple[State, Outcome]]) -> list[Line]:
+    """The most urgent first, news ahead of its equals, and the cleared ones last."""
+    lines = [finding_line(state, own, view.surveys.now.period) for state, own in view.items]
+    lines += [trend_line(snapshot, state, own, view.surveys.end) for state, own in trends]
     return sorted(
-        lines, key=lambda line: (line.state is State.CLEARED, -line.score - 10 * (line.state is State.NEW))
+        lines,
+        key=lambda line: (
+            line.state is State.CLEARED,
+            -line.score - 10 * (line.state is State.NEW and line.counts),
+        ),
     )
+
+
+def tally(lines: Sequence[Line]) -> str:
+    counts = Counter(line.state for line in lines if line.counts)
+    return ", ".join(f"{counts[state]:,} {state}" for state in State)
 
 
 def neighbours(snapshot: Snapshot, line: Line) -> list[str]:
@@ -92,14 +117,18 @@ def neighbours(snapshot: Snapshot, line: Line) -> list[str]:
     ]
 
 
-def traces_of(snapshot: Snapshot, line: Line) -> list[Trace]:
-    """Its first sensor's, and then its neighbours'. Of a trend, the compensated points."""
+@remembered
+def picture_of(snapshot: Snapshot, line: Line) -> str:
+    """Its first sensor's trace before its neighbours'. Of a trend, the compensated points."""
     sensor = snapshot.sensor(line.sensors[0])
     if not line.reviewed and (
         points := find_trend(snapshot, sensor, Selection(end=line.period.end), Tuning()).points
     ):
-        return [
+        traces = [
             thin(sensor, Readings.good(points.times, points.values), line.period, line.period.length, COLUMNS)
         ]
-    names = [line.sensors[0], *neighbours(snapshot, line)]
-    return read_traces(snapshot, [snapshot.sensor(name) for name in names], line.period, COLUMNS)
+    else:
+        traces = read_traces(
+            snapshot, [sensor, *map(snapshot.sensor, neighbours(snapshot, line))], line.period, COLUMNS
+        )
+    return sketch(traces[0], traces[1:], line.period, line.since)

@@ -16,7 +16,6 @@ from sensorsift.app.workflows.tuning import Tuning
 from sensorsift.app.workflows.workspace import Progress, Snapshot
 from sensorsift.plant.decisions import StandingExclusion
 from sensorsift.plant.selection import Selection
-from sensorsift.plant.shifts import last_shift
 from sensorsift.plant.time import ALL_TIME, DAY, HOUR, MINUTE, Period, show_time
 
 # What changes within less time than this is for the findings, and no wear.
@@ -44,7 +43,7 @@ class Surveys:
 
 def shift_change_before(snapshot: Snapshot, end: int) -> int:
     """One that is not an hour old would make the whole night's news look old to the shift that comes in."""
-    return last_shift(end - HOUR, snapshot.zone).end
+    return snapshot.shifts.last(end - HOUR).end
 
 
 def end_of_data(snapshot: Snapshot, moment: int) -> int:

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fnmatch import translate
 
-from sensorsift.app.workflows.workspace import Snapshot
+from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput, unknown
 from sensorsift.plant.selection import LAST_SHIFT, Selection
 from sensorsift.plant.sensors import Sensor
-from sensorsift.plant.shifts import last_shift
 from sensorsift.plant.time import ALL_TIME, HOUR, MINUTE, Period, parse_duration, show_time
 
 
@@ -80,7 +79,7 @@ def select_period(
         end = (newest_reading(snapshot, sensors) // step + 1) * step
     if start is None:
         if selection.last == LAST_SHIFT:
-            return last_shift(end, snapshot.zone)
+            return snapshot.shifts.last(end)
         start = max(end - (parse_duration(selection.last) if selection.last else length), ALL_TIME.start)
     if start >= end:
         limit = "the newest reading" if selection.end is None else "its end"
@@ -122,3 +121,9 @@ def newest_before(snapshot: Snapshot, sensors: Sequence[Sensor], moment: int) ->
         if max(times, default=ALL_TIME.start) >= moment - reach:
             break
     return max(times, default=None)
+
+
+@remembered
+def is_small(snapshot: Snapshot) -> bool:
+    """Is a survey of the whole plant quicker done than a process is spawned?"""
+    return sum(extent.readings for extent in snapshot.extents(snapshot.sensors).values()) < 15_000_000

@@ -19,7 +19,6 @@ from sensorsift.errors import BadInput
 from sensorsift.plant.readings import Quality
 from sensorsift.plant.selection import LAST_SHIFT
 from sensorsift.plant.sensors import Sensor
-from sensorsift.plant.shifts import last_shift
 from sensorsift.plant.time import SECOND, Period, parse_duration, parse_time
 from sensorsift.store.readings import Extent, Steps
 
@@ -53,7 +52,7 @@ def _trace(snapshot: Snapshot, sensor: Sensor, period: Period, extent: Extent | 
 def earlier_by(snapshot: Snapshot, period: Period, earlier: str) -> int:
     """How far back an overlay lies: a shift, a duration, or up to the time at which it starts."""
     if earlier == LAST_SHIFT:
-        return last_shift(period.start, snapshot.zone).length
+        return snapshot.shifts.last(period.start).length
     if not re.match(r"\d{4}-", earlier):
         return parse_duration(earlier)
     return period.start - parse_time(earlier, snapshot.zone)

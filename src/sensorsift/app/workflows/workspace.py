@@ -16,6 +16,7 @@ from sensorsift.app.workflows.sources import Calculated, Merged, Router, Source
 from sensorsift.errors import unknown
 from sensorsift.plant.events import Event
 from sensorsift.plant.sensors import Sensor
+from sensorsift.plant.shifts import Shifts, parse_starts
 from sensorsift.plant.time import MINUTE, Period, parse_zone
 from sensorsift.store import catalog, events, settings, tunings
 from sensorsift.store.attached import registry
@@ -62,7 +63,7 @@ class Workspace:
 
     @property
     def user(self) -> str:
-        """The server listens on loopback alone, so whoever decides is the one logged in here."""
+        """Whoever decides by command, or on a server without accounts."""
         return getpass.getuser()
 
     def snapshot(self) -> "Snapshot":
@@ -85,6 +86,10 @@ class Snapshot(Router):
         stores = {"": BlockReader(db, version), **{name: self._attached(name) for name in self.attachments}}
         self._stored = Router(lambda sensor: stores[sensor.source if sensor.source in stores else ""])
         self._merged, self._calculated = Merged(self._stored, self.parts), Calculated(self, self.sensor)
+
+    @cached_property
+    def shifts(self) -> Shifts:
+        return Shifts(self.zone, parse_starts(settings.shift_starts(self.db)))
 
     @cached_property
     def events(self) -> list[Event]:

@@ -7,13 +7,14 @@ from dash import Input, Output, State, callback, set_props
 from dash.exceptions import PreventUpdate
 
 from sensorsift.analytics.naming import odd_units, suggest_places
+from sensorsift.app import access
 from sensorsift.app.pages.wiring import (
     CHANGED,
     changed,
     in_browser,
     on_click,
+    on_look,
     send_csv,
-    show_controls,
     snapshot,
     tell,
 )
@@ -22,17 +23,11 @@ from sensorsift.app.workflows.coverage import Coverage, coverage
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.components import controls as ui
 from sensorsift.errors import BadInput
+from sensorsift.plant.accounts import Access
 from sensorsift.plant.selection import Query, first
 from sensorsift.plant.sensors import checked_name
 from sensorsift.plant.time import to_datetime
 from sensorsift.store.files.catalog_file import COLUMNS, parse_typed, to_row
-
-
-@callback(Output("data-import", "hidden"), Output("data-catalog", "hidden"), Input("data-view", "data"))
-def choose_view(query: Query | None) -> tuple[bool, bool]:
-    view = first(query or {}, "view", "import")
-    show_controls({"view": {"value": view}})
-    return view == "catalog", view != "catalog"
 
 
 @callback(
@@ -84,6 +79,7 @@ def edit(cells: list[dict[str, Any]] | None) -> None:
     if not cells:
         raise PreventUpdate
     changed()
+    access.require(Access.ENGINEER)
     plant = snapshot()
     changes: dict[str, dict[str, Any]] = {}
     for cell in cells:
@@ -123,7 +119,7 @@ def add_calculated_sensor(name: str, unit: str, formula: str) -> None:
     changed()
 
 
-@on_click("data-csv")
+@on_look("data-csv")
 def download() -> None:
     send_csv("catalog.csv", pd.DataFrame([to_row(sensor) for sensor in snapshot().sensors], columns=COLUMNS))
 

@@ -7,11 +7,20 @@ from zoneinfo import ZoneInfo
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from sensorsift.app import jobs, uploads
-from sensorsift.app.pages.wiring import CHANGED, changed, follow, on_click, snapshot, tell, workspace
+from sensorsift.app import access, jobs, uploads
+from sensorsift.app.pages.wiring import (
+    CHANGED,
+    changed,
+    follow,
+    on_click,
+    snapshot,
+    tell,
+    who,
+)
 from sensorsift.app.workflows.importing import Request, Summary, import_files, undo_import
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
+from sensorsift.plant.accounts import Access
 from sensorsift.plant.time import parse_zone, show_time
 from sensorsift.plant.units import show_value
 from sensorsift.store.batches import history
@@ -37,8 +46,9 @@ def _request(tokens: list[str], controls: list[dict[str, Any]]) -> Request:
 
 
 def _start(key: object, plant: Snapshot, request: Request, *, again: bool) -> jobs.Job:
+    access.require(Access.ENGINEER)
     small = sum(path.stat().st_size for path in request.paths) < SMALL_BYTES
-    return jobs.start(key, plant, import_files, request, workspace().user, small=small, again=again)
+    return jobs.start(key, plant, import_files, request, who(), small=small, again=again)
 
 
 @callback(
@@ -152,6 +162,6 @@ def show_history(_: object) -> Component:
 
 @on_click({"undo": ALL})
 def undo() -> None:
-    undo_import(snapshot(), ctx.triggered_id["undo"], workspace().user)
+    undo_import(snapshot(), ctx.triggered_id["undo"], who())
     tell("Undone. What it had replaced shows again.")
     changed()

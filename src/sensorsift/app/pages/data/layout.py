@@ -11,6 +11,7 @@ from sensorsift.app.pages.wiring import snapshot, watch
 from sensorsift.components import controls as ui
 from sensorsift.components.table import number, sensors, table, words
 from sensorsift.plant.sensors import Kind
+from sensorsift.store import settings
 from sensorsift.store.files.catalog_file import COLUMNS, NUMBERS
 from sensorsift.store.files.limits import UPLOAD_BYTES
 
@@ -58,9 +59,10 @@ def layout() -> Component:
     return html.Div(
         [
             *STORES,
-            ui.toolbar(ui.choice("view", "", {"import": "Import", "catalog": "Catalog"})),
+            ui.toolbar(ui.choice("view", "", {"import": "Import", "catalog": "Catalog", "plant": "Plant"})),
             html.Div([_options(), _preview(), _history()], id="data-import", className="importing"),
             html.Div(_catalog(), id="data-catalog", className="full", hidden=True),
+            html.Div(_plant(), id="data-plant", hidden=True),
         ]
     )
 
@@ -206,4 +208,32 @@ def _catalog() -> Component:
             options={"stopEditingWhenCellsLoseFocus": True},
         ),
         formula,
+    )
+
+
+def _plant() -> Component:
+    plant = snapshot()
+    zone = settings.zone_name(plant.db)
+    return ui.card(
+        html.H2("Plant time and shifts"),
+        dmc.Select(
+            id="data-zone",
+            label="Time zone",
+            description="Stored readings keep their moments.",
+            data=sorted(available_timezones() | {zone}),
+            value=zone,
+            searchable=True,
+            limit=ui.OPTIONS_SHOWN,
+            allowDeselect=False,
+            size="xs",
+        ),
+        dmc.TextInput(
+            id="data-shifts",
+            label="Shifts start at",
+            description="Such as 07:00, 19:00. Signed handovers keep their times.",
+            value=str(plant.shifts),
+            size="xs",
+        ),
+        ui.button("Save", "data-plant-save", main=True),
+        name="narrow",
     )

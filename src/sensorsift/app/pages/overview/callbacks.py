@@ -1,6 +1,5 @@
 """What / shows."""
 
-from collections import Counter
 from typing import Any
 
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
@@ -9,27 +8,27 @@ from dash.exceptions import PreventUpdate
 
 from sensorsift.analytics.findings.results import Verdict
 from sensorsift.app import jobs
-from sensorsift.app.pages.wiring import CHANGED, follow, on_click, search, show_controls, snapshot
+from sensorsift.app.pages.wiring import CHANGED, follow, on_look, search, show_controls, snapshot
 from sensorsift.app.workflows import evidence
 from sensorsift.app.workflows import overview as workflow
 from sensorsift.app.workflows.evidence import Line
 from sensorsift.app.workflows.overview import Overview
 from sensorsift.app.workflows.overview import State as Since
+from sensorsift.app.workflows.remarking import unacknowledged
 from sensorsift.app.workflows.running import placed
-from sensorsift.app.workflows.workspace import Snapshot, remembered
+from sensorsift.app.workflows.selecting import is_small
+from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.components import links
 from sensorsift.components.asset_map import asset_map
-from sensorsift.components.sketch import sketch
 from sensorsift.errors import BadInput, SensorsiftError
 from sensorsift.plant.selection import Query, first
-from sensorsift.plant.time import DAY, HOUR, Period, iso, parse_time, show_length, show_time
+from sensorsift.plant.time import HOUR, iso, parse_time, show_length, show_time
 from sensorsift.store.database import now
 
 # The key of the job whose surveys are on the page.
 VIEW = ("overview-view", "data")
 LEADING, MOST_LINES = 10, 200
-SMALL_READINGS = 15_000_000
 
 
 def viewed(view: list[Any] | None) -> tuple[Snapshot, Overview]:
@@ -47,12 +46,9 @@ def _moment(plant: Snapshot, query: Query) -> int:
 def _jobs(plant: Snapshot, end: int, *, again: bool) -> tuple[list[Any], jobs.Job, jobs.Job | None]:
     """The findings first, and then the trends. Those move slowly, so attached readings renew them once an hour."""
     change = workflow.shift_change_before(plant, end)
-    size = sum(
-        extent.readings for extent in plant.extents(plant.sensors, Period(end - 366 * DAY, end)).values()
-    )
     key = ["surveys", plant.version, plant.zone.key, end]
     surveys = jobs.start(
-        tuple(key), plant, workflow.take_surveys, end, change, small=size < SMALL_READINGS, again=again
+        tuple(key), plant, workflow.take_surveys, end, change, small=is_small(plant), again=again
     )
     if not surveys.done.wait(0.5) or surveys.error:
         return key, surveys, None
@@ -60,9 +56,7 @@ def _jobs(plant: Snapshot, end: int, *, again: bool) -> tuple[list[Any], jobs.Jo
     return (
         key,
         surveys,
-        jobs.start(
-            slow, plant, workflow.trends_that_matter, end, change, small=size < SMALL_READINGS, again=again
-        ),
+        jobs.start(slow, plant, workflow.trends_that_matter, end, change, small=is_small(plant), again=again),
     )
 
 
@@ -101,10 +95,7 @@ def show_overview(query: Query | None, *inputs: Any) -> Any:
             asks=None,
         )
         return None
-    lines = [evidence.finding_line(state, own, result.surveys.now.period) for state, own in result.items]
-    lines += [
-        evidence.trend_line(plant, state, own, result.surveys.end) for state, own in trends.result or ()
-    ]
+    lines = evidence.lines_of(plant, result, trends.result or ())
     pending = (
         ""
         if trends.result is not None
@@ -115,7 +106,7 @@ def show_overview(query: Query | None, *inputs: Any) -> Any:
     _show(
         fresh=_freshness(plant, result, moment),
         counts=_counts(plant, result, lines, moment) + pending,
-        lines=_lines(plant, evidence.in_order(lines), query),
+        lines=_lines(plant, lines, query),
         map=_map(plant, result, lines, moment),
         unwatched=_unwatched(result),
         asks=_asks(result),
@@ -141,11 +132,8 @@ def _freshness(plant: Snapshot, result: Overview, moment: int) -> Component:
 
 
 def _counts(plant: Snapshot, result: Overview, lines: list[Line], moment: int) -> str:
-    counts = Counter(line.state for line in lines if not (line.reviewed and line.reviewed.is_dismissed))
-    since = f"Since {show_time(result.surveys.shift_change, plant.zone)}"
-    if result.is_stale(moment):
-        since = f"Out of date. {since}"
-    return f"{since}: " + ", ".join(f"{counts[state]:,} {state}" for state in Since) + "."
+    since = show_time(result.surveys.shift_change, plant.zone)
+    return f"{'Out of date. ' * result.is_stale(moment)}Since {since}: {evidence.tally(lines)}."
 
 
 def _lines(plant: Snapshot, lines: list[Line], query: Query) -> list[Component]:
@@ -161,14 +149,8 @@ def _lines(plant: Snapshot, lines: list[Line], query: Query) -> list[Component]:
     return rows or [ui.notice("No findings among the sensors that are watched.")]
 
 
-@remembered
-def _sketch(plant: Snapshot, line: Line) -> str:
-    trace, *others = evidence.traces_of(plant, line)
-    return sketch(trace, others, line.period, line.since)
-
-
 def _line(plant: Snapshot, line: Line) -> Component:
-    own, review = line.reviewed, line.reviewed and line.reviewed.review
+    own = line.reviewed
     plot = (
         links.to_traces([*line.sensors[:8], *evidence.neighbours(plant, line)], line.period)
         if own
@@ -178,9 +160,7 @@ def _line(plant: Snapshot, line: Line) -> Component:
         dcc.Link(html.B(line.title), href=links.to_traces(line.sensors[:8], line.period)),
         html.Span(f" {line.label}", className="attention" if line.score >= 60 else ""),
         html.Div(line.reason),
-        html.Small(f"{review.summary} by {review.who}{': ' + review.note if review.note else ''}")
-        if review
-        else None,
+        html.Small(line.verdict_note),
     ]
     button = (
         ui.button(
@@ -189,7 +169,7 @@ def _line(plant: Snapshot, line: Line) -> Component:
         if own
         else None
     )
-    picture = html.Img(src=_sketch(plant, line), alt=f"The trace of {line.sensors[0]}")
+    picture = html.Img(src=evidence.picture_of(plant, line), alt=f"The trace of {line.sensors[0]}")
     return html.Div(
         [
             html.Span(line.state, className=f"state {line.state.name.lower()}"),
@@ -244,9 +224,21 @@ def _asks(result: Overview) -> Component | None:
     )
 
 
-@on_click("overview-cancel", State("overview-query", "data"))
+@on_look("overview-cancel", State("overview-query", "data"))
 def cancel(query: Query) -> None:
     plant = snapshot()
     moment = _moment(plant, query)
     _, surveys, trends = _jobs(plant, workflow.end_of_data(plant, moment + 1), again=False)
     (trends or surveys).cancel()
+
+
+@callback(Output("overview-handovers", "children"), Input("overview-minute", "n_intervals"))
+def show_handovers(_: object) -> Component | None:
+    plant = snapshot()
+    rows = [
+        dcc.Link(
+            f"{period.describe(plant.zone)}, signed by {signer}", href=f"/handover?at={iso(period.start)}"
+        )
+        for period, signer, _ in unacknowledged(plant)
+    ]
+    return ui.card(html.H2("⚠ Handover not yet acknowledged", className="attention"), *rows) if rows else None

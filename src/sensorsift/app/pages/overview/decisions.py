@@ -5,7 +5,7 @@ from typing import Any
 from dash import ALL, State, ctx, set_props
 
 from sensorsift.app.pages.overview.callbacks import VIEW, viewed
-from sensorsift.app.pages.wiring import changed, on_click, workspace
+from sensorsift.app.pages.wiring import changed, on_click, on_look, who
 from sensorsift.app.workflows import reviewing
 from sensorsift.app.workflows.excluding import USUAL_LENGTH, exclude
 from sensorsift.app.workflows.overview import Overview
@@ -41,10 +41,10 @@ def open_review(view: list[Any]) -> None:
 )
 def save_review(button: dict[str, str], verdict: str, note: str, excluding: bool, view: list[Any]) -> None:
     plant, result = viewed(view)
-    finding, end, who = _subject(result, button).finding, result.surveys.end, workspace().user
-    reviewing.review(plant, finding, end, verdict, note, who)
+    finding, end, name = _subject(result, button).finding, result.surveys.end, who()
+    reviewing.review(plant, finding, end, verdict, note, name)
     if excluding:
-        exclude(plant, finding.sensors, end - 1, USUAL_LENGTH, note, who)
+        exclude(plant, finding.sensors, end - 1, USUAL_LENGTH, note, name)
     set_props("overview-review", {"opened": False})
     changed()
 
@@ -53,11 +53,11 @@ def save_review(button: dict[str, str], verdict: str, note: str, excluding: bool
 def settle_recovered(view: list[Any]) -> None:
     plant, result = viewed(view)
     length = min(max(int(ctx.triggered_id["days"]) * DAY, 0), USUAL_LENGTH)
-    exclude(plant, [ctx.triggered_id["recovered"]], result.surveys.end - 1, length, "", workspace().user)
+    exclude(plant, [ctx.triggered_id["recovered"]], result.surveys.end - 1, length, "", who())
     changed()
 
 
-@on_click({"unwatched": ALL}, State(*VIEW))
+@on_look({"unwatched": ALL}, State(*VIEW))
 def list_unwatched(view: list[Any]) -> None:
     plant, result = viewed(view)
     reason, rows = ctx.triggered_id["unwatched"], []

@@ -36,6 +36,7 @@ def layout() -> Component:
         html.Div(id="overview-lines", className="scrolls"),
     )
     side = [
+        html.Div(id="overview-handovers"),
         html.Div(id="overview-asks"),
         ui.card(html.H2("Assets"), html.Div(id="overview-map", className="view"), name="map"),
         ui.card(html.H2("Not being watched"), html.Div(id="overview-unwatched", className="counts")),

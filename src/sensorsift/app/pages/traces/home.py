@@ -6,7 +6,7 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from sensorsift.app.pages.traces.plots import QUERY, SHOWN, in_view
-from sensorsift.app.pages.wiring import changed, go, on_click, snapshot, tell, workspace
+from sensorsift.app.pages.wiring import changed, go, on_click, snapshot, tell, who
 from sensorsift.app.workflows import renaming
 from sensorsift.app.workflows.coverage import coverage
 from sensorsift.app.workflows.excluding import exclude, in_force
@@ -15,7 +15,6 @@ from sensorsift.app.workflows.logbook import is_out_of_service, remove_event
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.components import links, rounds
-from sensorsift.components.spans import describe
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Query
 from sensorsift.plant.time import show_time
@@ -88,7 +87,7 @@ def show_events(shown: dict[str, Any] | None) -> Component:
     items = [
         html.Li(
             [
-                describe(event, plant.zone),
+                event.describe(plant.zone),
                 " ",
                 ui.asking("Remove", f"Added by {event.who}.", {"remove": event.id}),
             ]
@@ -107,13 +106,13 @@ def _present(plant: Snapshot) -> int:
 @on_click({"readmit": ALL})
 def readmit() -> None:
     plant = snapshot()
-    exclude(plant, [ctx.triggered_id["readmit"]], _present(plant), 0, "", workspace().user)
+    exclude(plant, [ctx.triggered_id["readmit"]], _present(plant), 0, "", who())
     changed()
 
 
 @on_click({"remove": ALL})
 def remove() -> None:
-    remove_event(snapshot(), ctx.triggered_id["remove"], workspace().user)
+    remove_event(snapshot(), ctx.triggered_id["remove"], who())
     changed()
 
 

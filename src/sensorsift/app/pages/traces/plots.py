@@ -14,6 +14,7 @@ from sensorsift.app.pages.wiring import (
     go,
     in_browser,
     on_click,
+    on_look,
     send_csv,
     show_controls,
     show_scope,
@@ -144,7 +145,7 @@ def show_statistics(shown: dict[str, Any] | None) -> list[dict[str, Any]]:
     return traces.statistics(*in_view(shown)) if shown else []
 
 
-@on_click("traces-csv", State(*SHOWN))
+@on_look("traces-csv", State(*SHOWN))
 def download(shown: dict[str, Any]) -> None:
     send_csv("readings.csv", traces.readings_table(*in_view(shown)))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from dash import ALL, Input, Output, State, callback, ctx, html, set_props
 
 from sensorsift.app.pages.trends.trend import PANEL, chosen
-from sensorsift.app.pages.wiring import go, in_browser, on_click, search, send_csv, zoomed
+from sensorsift.app.pages.wiring import go, in_browser, on_look, search, send_csv, zoomed
 from sensorsift.app.workflows.conditions import Conditions, find_conditions
 from sensorsift.app.workflows.traces import read_traces
 from sensorsift.components import conditions as parts
@@ -73,7 +73,7 @@ def show_window(click: dict[str, Any] | None, query: Query) -> tuple[Any, Figure
     return parts.window_facts(segments, row, zone), figure
 
 
-@on_click("trends-steady", State(*PANEL))
+@on_look("trends-steady", State(*PANEL))
 def download_steady_windows(query: Query) -> None:
     segments = find_conditions(*chosen(query)).segments
     columns = (
@@ -93,17 +93,17 @@ def download_steady_windows(query: Query) -> None:
     send_csv("steady-windows.csv", table.assign(start=table["start"].map(iso)).replace(-np.inf, np.nan))
 
 
-@on_click("trends-rule-open")
+@on_look("trends-rule-open")
 def open_rule_form() -> None:
     set_props("trends-rule-dialog", {"opened": True})
 
 
-@on_click({"example": ALL})
+@on_look({"example": ALL})
 def use_example() -> None:
     set_props("trends-rule", {"value": ctx.triggered_id["example"]})
 
 
-@on_click("trends-rule-add", State("trends-rule", "value"), State(*PANEL))
+@on_look("trends-rule-add", State("trends-rule", "value"), State(*PANEL))
 def add_rule(text: str, query: Query) -> None:
     rules = parse_rules((*map(str, find_conditions(*chosen(query)).segments.rules), text))
     set_props("trends-rule-dialog", {"opened": False})

@@ -12,7 +12,7 @@ from sensorsift.app.pages.wiring import (
     CHANGED,
     follow,
     in_browser,
-    on_click,
+    on_look,
     send_csv,
     show_controls,
     show_scope,
@@ -91,13 +91,13 @@ def _no_ranking(error: Exception) -> str:
     return str(error)
 
 
-@on_click("trends-cancel", State(*SCOPE))
+@on_look("trends-cancel", State(*SCOPE))
 def cancel(query: Query) -> None:
     if job := jobs.find(_key(snapshot(), query)):
         job.cancel()
 
 
-@on_click("trends-csv", State(*SCOPE))
+@on_look("trends-csv", State(*SCOPE))
 def download(query: Query) -> None:
     plant = snapshot()
     if not (ranking := ranking_if_ready(plant, query)):

@@ -15,10 +15,11 @@ from sensorsift.app.pages.wiring import (
     go,
     in_browser,
     on_click,
+    on_look,
     show_controls,
     snapshot,
     tell,
-    workspace,
+    who,
     zoomed,
 )
 from sensorsift.app.workflows import conditions, trend_words
@@ -156,7 +157,7 @@ def show_trend(query: Query, zoom: list[float] | None) -> tuple[str, str, html.D
     )
 
 
-@on_click("trends-why", State(*PANEL))
+@on_look("trends-why", State(*PANEL))
 def explain_suggestion(query: Query) -> None:
     plant, sensor, *_ = choice = chosen(query)
     subject = conditions.find_conditions(*choice).subject
@@ -192,7 +193,7 @@ def save(query: Query) -> None:
         driver = conditions.find_conditions(*choice).subject.driver
         tuning = replace(settled(plant, sensor, asked), driver=asked.driver, covariates=asked.covariates)
         tuning = replace(tuning, driver=driver.name) if asked.rated and driver else tuning
-    save_tuning(plant, sensor, tuning, workspace().user, for_group=scope == "group")
+    save_tuning(plant, sensor, tuning, who(), for_group=scope == "group")
     tell(
         {"sensor": f"Saved for {sensor.name}.", "group": f"Saved for {sensor.peer_group}."}.get(
             scope, "Forgotten. Driver and covariates stand in the catalog."

@@ -4,7 +4,7 @@ from dash import Input, Output, State, callback, set_props
 
 from sensorsift.analytics.findings.wording import listing
 from sensorsift.app.pages.triage.callbacks import QUERY, ROUND, current, next_round
-from sensorsift.app.pages.wiring import on_click, snapshot
+from sensorsift.app.pages.wiring import on_click, on_look, snapshot
 from sensorsift.app.workflows import advising
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Query
@@ -30,12 +30,12 @@ def accept(names: list[str], note: str, lasting: str, query: Query) -> None:
     next_round(names, note or "As suggested", lasting, query)
 
 
-@on_click("triage-recommend", State(*QUERY))
+@on_look("triage-recommend", State(*QUERY))
 def recommend(query: Query) -> None:
     set_props({"param": "features"}, {"value": advising.recommended_features(current(snapshot(), query))})
 
 
-@on_click("triage-similar", State("triage-focus", "data"), State(*QUERY))
+@on_look("triage-similar", State("triage-focus", "data"), State(*QUERY))
 def find_similar(name: str | None, query: Query) -> None:
     if not name:
         raise BadInput("Point at a sensor first.")

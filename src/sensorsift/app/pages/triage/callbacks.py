@@ -15,12 +15,13 @@ from sensorsift.app.pages.wiring import (
     go,
     in_browser,
     on_click,
+    on_look,
     search,
     send_csv,
     show_controls,
     show_scope,
     snapshot,
-    workspace,
+    who,
     zoomed,
 )
 from sensorsift.app.workflows import advising, explaining
@@ -198,7 +199,7 @@ def draw_trace(name: str | None, zoom: list[float] | None, _: int, query: Query)
     return lanes_figure([lane], period, plant.zone)
 
 
-@on_click({"count": ALL}, State(*QUERY))
+@on_look({"count": ALL}, State(*QUERY))
 def list_sensors(query: Query) -> None:
     status = Status(ctx.triggered_id["count"])
     listed = explaining.status_list(current(snapshot(), query), status)
@@ -210,16 +211,16 @@ def list_sensors(query: Query) -> None:
 @on_click("triage-next", State("triage-picked", "value"), *ROUND)
 def next_round(picked: list[str], note: str, lasting: str, query: Query) -> None:
     length = 0 if lasting == "none" else parse_duration(lasting)
-    go(workflow.next_round(snapshot(), query, picked, note, workspace().user, length))
+    go(workflow.next_round(snapshot(), query, picked, note, who(), length))
     set_props("triage-note", {"value": ""})
 
 
 @on_click("triage-undo", State(*QUERY))
 def undo_round(query: Query) -> None:
-    go(workflow.undo_round(snapshot(), query, workspace().user))
+    go(workflow.undo_round(snapshot(), query, who()))
 
 
-@on_click("triage-csv", State(*QUERY))
+@on_look("triage-csv", State(*QUERY))
 def download_table(query: Query) -> None:
     plant = snapshot()
     send_csv("features.csv", explaining.feature_table(current(plant, query), plant.zone))

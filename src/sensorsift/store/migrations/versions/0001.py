@@ -1,5 +1,6 @@
 """The first schema."""
 
+import secrets
 from typing import Any
 
 import sqlalchemy as sa
@@ -38,9 +39,10 @@ def upgrade() -> None:
         "sift_plant",
         sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
         *required(sa.BigInteger, "version"),
-        *required(sa.Text, "zone"),
+        *required(sa.Text, "zone", "shifts", "signing_key"),
     )
-    op.bulk_insert(plant, [{"id": 1, "version": 0, "zone": get_localzone_name() or "UTC"}])
+    defaults = {"zone": get_localzone_name() or "UTC", "shifts": "06:00, 14:00, 22:00"}
+    op.bulk_insert(plant, [{"id": 1, "version": 0, "signing_key": secrets.token_hex(32), **defaults}])
     op.create_table(
         "sift_sensor",
         serial(),
@@ -117,6 +119,25 @@ def upgrade() -> None:
         *required(TIME, "start", "until"),
         reference("round_id", "sift_round"),
         *required(sa.Text, "note"),
+    )
+    op.create_table(
+        "sift_account",
+        sa.Column("name", sa.Text, primary_key=True),
+        *required(sa.Text, "role", "password_hash", "token"),
+    )
+    signed(
+        "sift_remark",
+        serial(),
+        sa.Column("shift", TIME, nullable=False, index=True),
+        *required(sa.Text, "kind", "text", "subject"),
+        reference("refers_to", "sift_remark"),
+    )
+    signed(
+        "sift_handover",
+        sa.Column("start", TIME, primary_key=True),
+        *required(TIME, "end"),
+        *required(sa.JSON, "summary", "remark_ids"),
+        *required(sa.Text, "words", "html"),
     )
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE sift_block ALTER payload SET STORAGE EXTERNAL")  # it is compressed already
