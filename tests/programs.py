@@ -144,13 +144,17 @@ def serving(*arguments, **environment):
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:
+        echo = None
         try:
             line = next(line for line in process.stderr if line.startswith("Serving") or print(line))
-            Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True).start()
+            echo = Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True)
+            echo.start()
             yield process, line.split()[-1].rstrip("/")
         finally:
             process.terminate()
             process.wait()
+            if echo:
+                echo.join(5)
 
 
 @contextmanager

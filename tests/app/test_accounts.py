@@ -62,7 +62,7 @@ def calls(session, site):
         if not name.startswith("{"):
             return {"id": name, "property": kind, **value}
         keys = {
-            key: {"readmit": "C1.T1", "save": "sensor"}.get(key, 1) if own == ["ALL"] else own
+            key: {"readmit": "C1.T1", "save": "sensor", "undo": 99}.get(key, 1) if own == ["ALL"] else own
             for key, own in json.loads(name).items()
         }
         one = {"id": keys, "property": kind, **value}

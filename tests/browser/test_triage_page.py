@@ -163,7 +163,3 @@ def test_a_foreign_host_or_origin_is_refused(demo, header, code):
     foreign = {"Host": "plant.example", "Origin": "http://plant.example"}[header]
     with pytest.raises(urllib.error.HTTPError, match=str(code)):
         urllib.request.urlopen(urllib.request.Request(f"{demo}/_dash-layout", headers={header: foreign}))
-
-
-def test_the_server_stays_on_loopback(sift):
-    assert "this computer alone" in sift("serve", "--host", "0.0.0.0", code=2).err

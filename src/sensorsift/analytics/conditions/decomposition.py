@@ -113,19 +113,21 @@ def two_means_threshold(influences: FloatArray) -> float:
 def _walk(table: dict[str, np.ndarray], rules: tuple[Rule, ...]) -> np.ndarray:
     """Depth first. Among siblings the first match wins, and the root's own rules come before C1."""
     claimed = np.full(len(table["start"]), "", object)
-
-    def descend(parent: str, rows: BoolArray) -> BoolArray:
-        for rule in (rule for rule in rules if rule.parent == parent):
-            passes = [OPERATORS[sign](table[measure], number) for measure, sign, number in rule.comparisons]
-            matches = rows & np.all(passes, axis=0)
-            claimed[matches] = rule.name
-            descend(rule.name, matches)
-            rows = rows & ~matches
-        return rows
-
     if rules:
-        conditions = table["condition"]
-        left = descend(ROOT, conditions != "")
+        left = _descend(table, rules, ROOT, table["condition"] != "", claimed)
         for condition in (STOPPED, FOLLOWING, MOVING, STEADY):
-            descend(condition, left & (conditions == condition))
+            _descend(table, rules, condition, left & (table["condition"] == condition), claimed)
     return claimed
+
+
+def _descend(
+    table: dict[str, np.ndarray], rules: tuple[Rule, ...], parent: str, rows: BoolArray, claimed: np.ndarray
+) -> BoolArray:
+    """Returns the rows that no child of `parent` claims."""
+    for rule in (rule for rule in rules if rule.parent == parent):
+        passes = [OPERATORS[sign](table[measure], number) for measure, sign, number in rule.comparisons]
+        matches = rows & np.all(passes, axis=0)
+        claimed[matches] = rule.name
+        _descend(table, rules, rule.name, matches, claimed)
+        rows = rows & ~matches
+    return rows

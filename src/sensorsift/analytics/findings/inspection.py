@@ -48,6 +48,11 @@ class Spikes(NamedTuple):
     time: int
     times: IntArray
     """Of all that are at least a third as large."""
+    ranges: float = 0.0
+    """The largest, in times the sensor's usual range."""
+
+
+NO_SPIKES = Spikes(1.0, 0.0, 0, np.empty(0, np.int64))
 
 
 class Breach(NamedTuple):
@@ -89,11 +94,15 @@ def inspect(sensor: Sensor, readings: Readings, period: Period) -> Inspection:
             lapses.append(Lapse(Trouble(trouble), int(usable.times[start]), end, float(values[start]), jump))
     sizes = _spikes(values, noise, level, first)
     top = int(np.abs(sizes).argmax()) if len(sizes) else 0
-    spikes = Spikes(1.0, 0.0, 0, usable.times[:0])
+    spikes = NO_SPIKES
     if len(sizes) and abs(sizes[top]) > extent / 10:
         large = np.abs(sizes) >= max(abs(sizes[top]) / 3, SPIKE * noise)
         spikes = Spikes(
-            abs(sizes[top]) / noise, float(sizes[top]), int(usable.times[top]), usable.times[large]
+            abs(sizes[top]) / noise,
+            float(sizes[top]),
+            int(usable.times[top]),
+            usable.times[large],
+            abs(sizes[top]) / max(extent, 3 * noise),
         )
     newest = int(readings.times[-1]) if len(readings) else None
     lapses = [lapse for lapse in lapses if lapse.end > period.start and len(usable)]

@@ -115,8 +115,8 @@ def _usual(crowd: Shared) -> Lapse:
     return sorted((lapse for _, lapse in crowd), key=lambda lapse: lapse.end)[len(crowd) // 2]
 
 
-def amounts(own: Inspection, frame: Frame) -> tuple[float, float, float, float]:
-    """The time absent, at zero and flat, and the largest spike."""
+def amounts(own: Inspection, frame: Frame) -> tuple[float, ...]:
+    """The time absent, at zero and flat, and the largest spike beside the range and beside the noise."""
     lengths = [0.0] * len(Trouble)
     for lapse in own.lapses:
         lengths[lapse.trouble] += lapse.end - max(lapse.start, frame.period.start - frame.period.length)
@@ -124,6 +124,7 @@ def amounts(own: Inspection, frame: Frame) -> tuple[float, float, float, float]:
         lengths[Trouble.SILENT] + lengths[Trouble.BAD],
         lengths[Trouble.ZERO],
         lengths[Trouble.FLAT],
+        own.spikes.ranges,
         own.spikes.strength,
     )
 
@@ -204,7 +205,11 @@ def own_finding(own: Inspection, usual: np.ndarray, frame: Frame, is_habit: IsHa
                 reason,
             )
     times = own.spikes.times
-    if len(times) and own.spikes.strength > usual[-1] * (2 if len(times) == 1 else 1):
+    excess = max(
+        own.spikes.strength / usual[-1],
+        own.spikes.ranges / max(usual[-2], 2) * (own.spikes.strength > 2 * SPIKE),
+    )
+    if len(times) and excess > (2 if len(times) == 1 else 1):
         size, usual_size = (
             show_value(abs(own.spikes.size) / over, sensor.unit, 2) for over in (1, own.spikes.strength)
         )
@@ -214,7 +219,7 @@ def own_finding(own: Inspection, usual: np.ndarray, frame: Frame, is_habit: IsHa
             "spikes",
             int(times[0]),
             frame.until(int(times[-1]), frame.period.length // 3),
-            own.spikes.strength / max(usual[-1], SPIKE),
+            excess,
             reason,
         )
     return None

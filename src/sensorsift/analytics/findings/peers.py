@@ -9,6 +9,7 @@ import numpy as np
 from sensorsift.analytics.findings import shapes
 from sensorsift.analytics.findings.common import remove_common_movement
 from sensorsift.analytics.findings.measures import (
+    DEPARTURE,
     SCATTER,
     despiked,
     measure,
@@ -75,7 +76,7 @@ class Peers:
         self._neighbours = {int(row): rows for rows in self.assets for row in rows}
         self.courses: dict[int, FloatArray] = {}
         self.suspects: dict[int, Suspect] = {}
-        for row, excess in _standing_out(self.residuals.own).items():
+        for row, excess in _standing_out(self.residuals.own, is_mixed=self.is_mixed).items():
             if self.is_mixed and max(excess[:SCATTER].max(), excess[SCATTER:].max() / 2) <= 1:
                 continue
             self.courses[row] = shapes.restored(self.residuals.own[row], self._basis(row))
@@ -294,12 +295,17 @@ class Peers:
                 yield self._finding(own, Verdict.UNCLEAR, odd.kind, odd, reason)
 
 
-def _standing_out(residuals: FloatArray) -> dict[int, FloatArray]:
+def _standing_out(residuals: FloatArray, *, is_mixed: bool = False) -> dict[int, FloatArray]:
     """The rows that do, each with its measures over their thresholds."""
     usual = usual_scatter(residuals)
     sizes = measure(residuals, usual)
     # A sensor that always was somewhat livelier than its peers is allowed to move more.
     allowance = np.fmax(usual / (1.5 * np.nanmedian(usual)), 1) if np.isfinite(usual).any() else usual
+    # Where peers differ much in how they move, a departure shows better beside the sensor's own first quarter.
+    start = np.ma.masked_invalid(residuals[:, : residuals.shape[1] // 4])
+    breaks = sizes[:, [DEPARTURE]] / np.fmax(start.std(axis=1).filled(np.inf), usual)[:, None]
     sizes[:, :SCATTER] /= allowance[:, None]
     excess = np.nan_to_num(sizes / thresholds(sizes))
+    is_large = is_mixed | (sizes[:, DEPARTURE] > 2 * np.ma.median(np.ma.masked_invalid(sizes[:, DEPARTURE])))
+    excess[:, DEPARTURE] = np.fmax(excess[:, DEPARTURE], is_large * (breaks / thresholds(breaks, 4.0))[:, 0])
     return {int(row): excess[row] for row in np.flatnonzero(excess.max(axis=1) > 1)}

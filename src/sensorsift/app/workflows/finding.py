@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from sensorsift.analytics.findings import lapses
-from sensorsift.analytics.findings.inspection import SPIKE, Inspection, inspect
+from sensorsift.analytics.findings.inspection import NO_SPIKES, SPIKE, Inspection, inspect
 from sensorsift.analytics.findings.limits import with_limits
 from sensorsift.analytics.findings.peers import FEWEST_PEERS
 from sensorsift.analytics.findings.results import Finding, Verdict
@@ -33,6 +33,7 @@ from sensorsift.plant.time import DAY, MINUTE, Period, show_time
 
 LOOK_BACK = 7 * DAY
 PEERS_TO_LOOK_BACK = 40
+PEERS_AT_ONCE = 1200
 # A finding's start is an estimate, so it may lie this far outside an event and still fall within it.
 AROUND_AN_EVENT = 20 * MINUTE
 
@@ -123,8 +124,9 @@ def _survey(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection)
         if snapshot.events and is_out_of_service(snapshot, s, period)
     }
     groups = [
-        _gather(snapshot, members, selection, period)
+        _gather(snapshot, batch, selection, period)
         for members in by_group([s for s in sensors if s.name not in set_aside]).values()
+        for batch in _batches(members)
     ]
     frame = groups[0].frame if groups else Frame(period, period.start, MINUTE, snapshot.zone)
     habit = partial(is_habit, snapshot)
@@ -158,6 +160,16 @@ def _survey(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection)
     )
 
 
+def _batches(members: list[Sensor]) -> list[list[Sensor]]:
+    """Of about equal size and whole assets. So many peers tell as much as all would, in far less memory."""
+    count = -(-len(members) // PEERS_AT_ONCE)
+    batches: list[list[Sensor]] = [[] for _ in range(count)]
+    places: dict[str, int] = {}
+    for row, sensor in enumerate(members):
+        batches[places.setdefault(sensor.asset or sensor.name, row * count // len(members))].append(sensor)
+    return list(filter(None, batches))
+
+
 def _gather(snapshot: Snapshot, sensors: list[Sensor], selection: Selection, period: Period) -> Evidence:
     try:
         return gather(snapshot, sensors, lay_out(snapshot, sensors, selection))
@@ -179,7 +191,7 @@ def _of_single_sensors(
     def by_itself(own: Inspection) -> Inspection:
         if not own.lapses and own.sensor.name not in together:
             return own
-        spikes = own.spikes._replace(strength=1.0) if own.sensor.name in together else own.spikes
+        spikes = NO_SPIKES if own.sensor.name in together else own.spikes
         return replace(
             own,
             lapses=[lapse for lapse in own.lapses if (own.sensor.name, lapse.start) not in shared],
@@ -195,7 +207,7 @@ def _of_single_sensors(
     usual = (
         lapses.usual_among_peers(live, group.frame)
         if len(live) >= FEWEST_PEERS
-        else np.array([0, 0, 0, LONE_SPIKE * SPIKE])
+        else np.array([0, 0, 0, np.inf, LONE_SPIKE * SPIKE])
     )
     candidates = (own for own in inspections if own.lapses or len(own.spikes.times))
     found = {

@@ -9,7 +9,15 @@ import numpy as np
 from sensorsift.analytics.conditions.drivers import role_of
 from sensorsift.analytics.findings import lapses
 from sensorsift.analytics.findings.alone import explained_by_load, judge_alone
-from sensorsift.analytics.findings.inspection import SPIKE, Inspection, Lapse, Trouble, breach_of, inspect
+from sensorsift.analytics.findings.inspection import (
+    NO_SPIKES,
+    SPIKE,
+    Inspection,
+    Lapse,
+    Trouble,
+    breach_of,
+    inspect,
+)
 from sensorsift.analytics.findings.peers import (
     FEWEST_MIXED,
     FEWEST_PEERS,
@@ -108,7 +116,7 @@ class _Reader:
         ]
         own = inspect(sensor, increments(readings, HOUR) if sensor.kind is Kind.COUNTER else readings, period)
         if driver and len(own.spikes.times) and self._load_changes(driver, own.spikes.time, own.spacing):
-            own = replace(own, spikes=own.spikes._replace(strength=1.0))  # as on the way through a rough zone
+            own = replace(own, spikes=NO_SPIKES)  # as on the way through a rough zone
         if not quiet and sensor.kind is not Kind.COUNTER:
             return own, quiet
 
@@ -128,9 +136,7 @@ class _Reader:
         ]
         kept = [lapse for lapse in kept if lapse.trouble < Trouble.ZERO or sensor.kind is not Kind.COUNTER]
         near = [Period(spell.start - 3 * own.spacing, spell.end + 3 * own.spacing) for spell in quiet]
-        spikes = (
-            own.spikes if outside(near, np.array([own.spikes.time]))[0] else own.spikes._replace(strength=1.0)
-        )
+        spikes = own.spikes if outside(near, np.array([own.spikes.time]))[0] else NO_SPIKES
         return replace(own, lapses=kept, spikes=spikes, breach=breach), quiet
 
 
@@ -197,6 +203,7 @@ def _against_past(
         earlier, lapses=[lapse for lapse in earlier.lapses if lapse.end < before.end - length // 8]
     )
     usual = 3 * np.array(lapses.amounts(ended, replace(frame, period=before))) / max(periods, 1)
+    usual[-2] = 2 * earlier.spikes.ranges if periods else np.inf
     usual[-1] = max(2 * earlier.spikes.strength, SPIKE * (1.5 if periods else LONE_SPIKE))
     role = role_of(sensor)
     if role and role.drives:  # a load does what it is told to
