@@ -38,8 +38,8 @@ def serve(address):
 
 
 @pytest.fixture
-def new_page(browser):
-    """Tabs that fail the test on a console error, or on a request to another host."""
+def new_page(browser, serve):
+    """Tabs that fail the test on a console error, or on a request to another host. They close before the server."""
     problems, contexts = [], []
 
     def check_host(request):

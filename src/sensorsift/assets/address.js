@@ -15,6 +15,7 @@
     afresh: ["round"],
     earlier: ["earlier_from"],
     earlier_from: ["earlier"],
+    "/health?asset": ["healthy_from", "healthy_to", "method"],
     "/traces?group": ["asset"],
     "/trends?sensor": ["driver", "covariate", "window", "rated", "eta3", "rule"],
   };

@@ -56,6 +56,7 @@ class Review:
     seen: int
     """The end of the period that they looked at."""
     found: str
+    kind: str
     verdict: str
     reason: str
     note: str

@@ -167,7 +167,7 @@ review = sa.Table(
     Column("id", sa.Integer, primary_key=True),
     _required("sensor_ids", sa.JSON),
     *(_required(name, Time) for name in ("since", "seen")),
-    *(_required(name, sa.Text) for name in ("found", "verdict", "reason", "note")),
+    *(_required(name, sa.Text) for name in ("found", "kind", "verdict", "reason", "note")),
     *_who_and_when(),
 )
 
@@ -211,4 +211,14 @@ handover = sa.Table(
     *_who_and_when(),
     *(_required(name, sa.JSON) for name in ("summary", "remark_ids")),
     *(_required(name, sa.Text) for name in ("words", "html")),
+)
+
+# A fitted baseline, as plain numbers. The latest row for an asset holds, and one without a model withdraws it.
+baseline = sa.Table(
+    "sift_baseline",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("asset", sa.Text),
+    Column("model", sa.JSON(none_as_null=True)),
+    *_who_and_when(),
 )

@@ -71,6 +71,7 @@ class Inspection:
     lapses: list[Lapse]
     spikes: Spikes
     breach: Breach | None
+    has_usable: bool
 
 
 def inspect(sensor: Sensor, readings: Readings, period: Period) -> Inspection:
@@ -87,7 +88,7 @@ def inspect(sensor: Sensor, readings: Readings, period: Period) -> Inspection:
         )
     ]
     for trouble, start, stop in _flats(values, noise, level):
-        end = int(usable.times[stop]) if stop < len(values) else int(usable.times[-1]) + spacing
+        end = int(usable.times[stop]) if stop < len(values) else period.end
         jump = abs(values[start] - values[start - 1]) / noise if start else 0.0
         # What runs down to zero and rests there has stopped. A temperature does not.
         if values[start] or trouble == Trouble.ZERO or jump > IMPOSSIBLE or is_temperature(sensor.unit):
@@ -105,8 +106,10 @@ def inspect(sensor: Sensor, readings: Readings, period: Period) -> Inspection:
             abs(sizes[top]) / max(extent, 3 * noise),
         )
     newest = int(readings.times[-1]) if len(readings) else None
-    lapses = [lapse for lapse in lapses if lapse.end > period.start and len(usable)]
-    return Inspection(sensor, spacing, newest, lapses, spikes, breach_of(sensor, usable[first:]))
+    lapses = [lapse for lapse in lapses if lapse.end > period.start]
+    return Inspection(
+        sensor, spacing, newest, lapses, spikes, breach_of(sensor, usable[first:]), bool(len(usable))
+    )
 
 
 def breach_of(sensor: Sensor, usable: Readings) -> Breach | None:

@@ -46,7 +46,10 @@ def shared_lapses(inspections: Sequence[Inspection]) -> list[Shared]:
             ):
                 crowds.append([])
             crowds[-1].append((own, lapse))
-        for crowd in (crowd for crowd in crowds if len(crowd) > 1):
+        for crowd in crowds:
+            is_everything = len(crowd) == len(inspections) and crowd[0][1].trouble is Trouble.SILENT
+            if len(crowd) == 1 and not is_everything:
+                continue
             long = [(own, lapse) for own, lapse in crowd if lapse.end - lapse.start >= LONG * own.spacing]
             assets = Counter(own.sensor.asset for own, _ in crowd)
             whole = {
@@ -59,7 +62,7 @@ def shared_lapses(inspections: Sequence[Inspection]) -> list[Shared]:
                 found.append([pair for pair in crowd if pair[0].sensor.asset in whole])
             elif len(long) >= max(3, len(inspections) // 500) and 2 * len(long) > len(crowd):
                 found.append(long)
-            elif len(crowd) >= max(3, len(inspections) / 10):
+            elif len(crowd) >= max(3, len(inspections) / 10) or (long and is_everything):
                 found.append(crowd)
     return found
 
@@ -91,7 +94,9 @@ def feed_findings(
         members = [own.sensor for own, _ in spells[0]]
         assets = list(dict.fromkeys(member.asset for member in members))
         place = f" on {listing(assets)}" if all(assets) else ""
-        times = f" {len(lapses)} times from" if len(lapses) > 1 else " at"
+        times = (
+            f" {len(lapses)} times from" if len(lapses) > 1 else " at" if spans[0][0].has_usable else " by"
+        )
         ending = "and are not back" if until is None else f"for {show_length(total)}"
         reason = f"{len(names):,} sensors{place} {_VERBS[first.trouble]}{times} {frame.clock(first.start)}, {ending}."
         is_stale = (
@@ -167,7 +172,7 @@ def own_finding(own: Inspection, usual: np.ndarray, frame: Frame, is_habit: IsHa
         if lapse.trouble >= Trouble.ZERO or lapse.start > min(frame.period.start, frame.period.end - NEWS)
     ]
     worst = max(lapses, key=lambda lapse: lapse.end - lapse.start, default=None)
-    if worst and not is_habit(sensor, worst):
+    if worst and own.has_usable and not is_habit(sensor, worst):
         length, until = worst.end - worst.start, frame.until(worst.end, 2 * spacing)
         start, lasting = (
             frame.clock(worst.start),

@@ -113,8 +113,8 @@ def thresholds(sizes: FloatArray, least_ratios: FloatArray | float = LEAST_RATIO
             spread = 1.4826 * np.median(np.abs(own - middle))
             spread = (
                 max(spread, (upper - middle) / 0.84)
-                if len(own) >= 45
-                else min(spread, (middle - lower) / 0.84)
+                if len(own) >= 200
+                else min(spread, (middle - lower) / 0.75)
             )
             least = np.log(np.broadcast_to(least_ratios, len(found))[column])
             found[column] = np.exp(middle + max(DEVIATIONS * spread, least) * (1 + 2.5 / len(own)))

@@ -100,13 +100,14 @@ class Peers:
                 moved[free[row]] = np.maximum(excess, moved.get(free[row], 0))
         told: set[int] = set()
         for index, rows in enumerate(self.assets):
-            if index in moved and not self._is_a_minority(rows, moved[index]):
+            if index in moved:
                 course = shapes.restored(self.residuals.assets[index], self.residuals.basis())
-                yield self._whole_asset(rows, course, suspect(course, moved[index]), told)
+                if not self._is_a_minority(rows, odd := suspect(course, moved[index])):
+                    yield self._whole_asset(rows, course, odd, told)
             for row in sorted(
                 self.suspects.keys() & set(rows.tolist()), key=lambda row: -self.suspects[row].strength
             ):
-                if row not in told:
+                if row not in told and not self._only_mirrors(row):
                     yield self._around(row, rows, told)
         yield from self._far_levels(told)
 
@@ -137,20 +138,43 @@ class Peers:
         if other is None:
             return True
         if (odd.kind in RESTLESS) != (other.kind in RESTLESS):
-            return other.strength < odd.strength / 2
+            return False
         if "step" in (other.kind, odd.kind):
             return abs(other.onset - odd.onset) <= 3
         r = np.corrcoef(shapes.filled(self.courses[row]), shapes.filled(self.courses[leader]))[0, 1]
-        together = abs(other.onset - odd.onset) < len(self.courses[row]) / 16
+        together = abs(other.onset - odd.onset) <= max(
+            len(self.courses[row]) / (144 if odd.kind == "detached" else 16), 2
+        )
         return bool(
             odd.kind in RESTLESS
             or (r > 0.5 if beside and odd.size > 0 else r > 0.8 if beside else together and r > 0.97)
         )
 
-    def _is_a_minority(self, rows: IntArray, excess: FloatArray) -> bool:
-        """Do a few of its sensors stand out far more than the asset does? Then they have only pulled it along."""
-        strengths = [self.suspects[row].strength for row in rows.tolist() if row in self.suspects]
-        return 1 < len(strengths) < len(rows) / 2 and max(strengths) > 4 * excess.max()
+    def _only_mirrors(self, row: int) -> bool:
+        """Has it stayed with the fleet, while odd neighbours pulled its asset's middle away from it?"""
+        odd, rows = self.suspects[row], self._neighbours[row]
+        stronger = [
+            other
+            for other in rows.tolist()
+            if other in self.suspects and self.suspects[other].strength > odd.strength
+        ]
+        return len(stronger) >= (1 if odd.kind in RESTLESS else 2) and self._stays_with_fleet(row)
+
+    def _stays_with_fleet(self, row: int) -> bool:
+        shares = self._follows(
+            self.courses[row], self.suspects[row], self.residuals.from_fleet, np.array([row])
+        )[0]
+        return bool(shares[0] < 0.4)
+
+    def _is_a_minority(self, rows: IntArray, odd: Suspect) -> bool:
+        """Have a few of its sensors moved far more than the asset has? Then they have only pulled it along."""
+        others = [self.suspects[row] for row in rows.tolist() if row in self.suspects]
+        greater = [
+            o
+            for o in others
+            if o.kind != "step" and (abs(o.size) > 3 * abs(odd.size) or o.strength > 3 * odd.strength)
+        ]
+        return len(greater) > (odd.kind != "noisy")
 
     def _whole_asset(self, rows: IntArray, course: FloatArray, odd: Suspect, told: set[int]) -> Finding:
         shares, _, r = self._follows(course, odd, self.residuals.from_fleet, rows)
@@ -176,7 +200,10 @@ class Peers:
         odd, sensor = self.suspects[leader], self.sensors[leader]
         course = self.courses[leader]
         course = course if odd.kind in RESTLESS else despiked(course[None])[0]
-        shares, z, r = self._follows(course, odd, self.residuals.own, rows)
+        # A restless sensor shakes its asset's middle, which the others must not be judged against.
+        shares, z, r = self._follows(
+            course, odd, self.residuals.from_fleet if odd.kind == "noisy" else self.residuals.own, rows
+        )
         # Noise is a sensor's own, so what shares it must do so clearly. So must sensors not known to be near.
         least_r = (
             0.9
@@ -203,6 +230,11 @@ class Peers:
             & (is_suspect | bool(sensor.asset))
         )
         joined = (rows == leader) | alike(clear, beside=False)
+        if odd.kind == "oscillation" and sensor.asset:  # neighbours can swing out of phase
+            beats = [self.suspects.get(row) for row in rows]
+            joined |= untold & np.array(
+                [bool(o and o.kind == odd.kind and 0.8 < o.length / odd.length < 1.25) for o in beats]
+            )
         while True:
             beside = (np.roll(joined, 1) | np.roll(joined, -1)) & ~joined & (shares > 0.1) & is_slow
             if not (
@@ -217,8 +249,9 @@ class Peers:
         if len(members) > 1:
             return self._process(members, odd, len(rows))
         has_neighbours = bool(sensor.asset) and len(rows) > 2
+        is_young = odd.length < len(course) / 5  # a hot spot can take hours to reach its neighbours
         might_be_real = odd.size > 0 and (
-            odd.kind == "detached" or not has_neighbours or (beside & (z > MAY_JOIN)).any()
+            odd.kind == "detached" or is_young or not has_neighbours or (beside & (z > MAY_JOIN)).any()
         )
         is_clear = odd.kind in ("step", "noisy") or (odd.kind in ("detached", "drift") and not might_be_real)
         others = (
@@ -232,18 +265,15 @@ class Peers:
         )
 
     def _echoes(self, rows: IntArray, odd: Suspect, r: FloatArray, shares: FloatArray) -> list[int]:
-        """Odd sensors pull their asset's middle along, and against that the healthy ones seem to move."""
+        """Odd sensors pull their asset's middle along, and against that the healthy ones seem to move a little."""
         return [
             row
             for row, own_r, share in zip(rows.tolist(), r, shares, strict=True)
             if (other := self.suspects.get(row))
             and (other.kind != "step" or odd.kind == "step")
-            and (other.strength < odd.strength / 3 or abs(own_r) > 0.7)
-            and (
-                own_r < -0.5
-                or other.kind in ("excursion", "oscillation")
-                or (abs(own_r) > 0.7 and abs(share) < 0.3)
-            )
+            and abs(other.size) < 0.3 * abs(odd.size)
+            and (other.strength < 2.5 or self._stays_with_fleet(row))
+            and (own_r < -0.5 or other.kind in ("excursion", "oscillation") or (own_r > 0.7 and share < 0.3))
         ]
 
     def _process(self, members: list[int], odd: Suspect, neighbours: int) -> Finding:

@@ -12,6 +12,9 @@ class Verdict(StrEnum):
     UNCLEAR = "unclear"
 
 
+HEALTH = "health"
+"""The kind of a saved baseline's fault, which is of a whole asset."""
+
 _URGENCY = {Verdict.PROCESS: 70, Verdict.FEED: 65, Verdict.UNCLEAR: 45, Verdict.INSTRUMENT: 35}
 
 
@@ -41,5 +44,5 @@ class Finding:
 
     def is_same_as(self, other: "Finding") -> bool:
         """A fault's kind can change as it goes on, so a shared sensor is enough."""
-        is_feed = self.verdict is Verdict.FEED, other.verdict is Verdict.FEED
-        return is_feed[0] == is_feed[1] and not set(self.sensors).isdisjoint(other.sensors)
+        families = {(own.verdict is Verdict.FEED, own.kind == HEALTH) for own in (self, other)}
+        return len(families) == 1 and not set(self.sensors).isdisjoint(other.sensors)

@@ -32,10 +32,11 @@ def suspect(row: FloatArray, excess: FloatArray) -> Suspect:
     calm, strength = despiked(row[None])[0], float(np.nanmax(excess))
     shape = shapes.fit_shape(calm)
     moved = shape.fit > (0.8 if excess[DEPARTURE] > 1 else 0.95)
-    if not moved and (max(excess[[SWING, SCATTER, GROWTH]]) > 1 or shape.fit < 0.5 or shape.end):
-        start, end, _, _ = shapes.restless_stretch(row, 1 if excess[GROWTH] > 1 else 5)
-        if beat := shapes.rhythm(row[start:end]):
-            return Suspect("oscillation", strength, start, end, beat[1], beat[0])
+    if not moved and (max(excess[[SWING, SCATTER, GROWTH]]) > 1 or shape.fit < 0.7 or shape.end):
+        for lag in (1, 5, 12) if excess[GROWTH] > 1 else (5, 12):
+            start, end, _, _ = shapes.restless_stretch(row, lag)
+            if beat := shapes.rhythm(row[start:end]):
+                return Suspect("oscillation", strength, start, end, beat[1], beat[0])
     if (
         not moved
         and max(excess[[SCATTER, GROWTH]]) > 1

@@ -1,4 +1,4 @@
-"""Principal components of the z-scored features (Grabowski et al. 2023, after Hyndman et al. 2015)."""
+"""Principal components of the z-scored features, after Hyndman et al. (2015)."""
 
 import numpy as np
 import pandas as pd

@@ -30,10 +30,14 @@ def simulate_hydro(end: int, seed: int = 0, *, days: int = 60) -> Simulation:
         for part in (*BEARINGS, *VIBRATIONS):
             name = f"{unit}.{part}"
             if part in BEARINGS:
-                sensor = Sensor(name, unit="°C", asset=unit, group="Bearing temperatures", high=75)
+                sensor = Sensor(
+                    name, unit="°C", asset=unit, group="Bearing temperatures", high=75, driver=driver.name
+                )
                 values = _temperature(rng, power / RATED, ambient)
             else:
-                sensor = Sensor(name, unit="mm/s", asset=unit, group="Vibration", high=7.1)
+                sensor = Sensor(
+                    name, unit="mm/s", asset=unit, group="Vibration", high=7.1, driver=driver.name
+                )
                 values = _vibration(rng, power / RATED)
             change = WEAR.get(name, 0) * age + STEPS.get(name, 0) * (age > 0.6)
             values += change * lagged((power > 1).astype(float), 40 if part in BEARINGS else 1)

@@ -7,7 +7,7 @@ from dash import ALL, Input, Output, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from sensorsift.app import access
-from sensorsift.app.pages import data, event_form, handover, overview, traces, trends, triage
+from sensorsift.app.pages import data, event_form, handover, health, overview, traces, trends, triage
 from sensorsift.app.pages.wiring import in_browser, snapshot, who
 from sensorsift.components.controls import notice
 from sensorsift.errors import StoreUnavailable
@@ -17,6 +17,7 @@ PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
     "/triage": ("Triage", triage.layout),
     "/trends": ("Trends", trends.layout),
     "/traces": ("Traces", traces.layout),
+    "/health": ("Health", health.layout),
     "/handover": ("Handover", handover.layout),
     "/data": ("Data", data.layout),
 }

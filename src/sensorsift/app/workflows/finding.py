@@ -227,7 +227,10 @@ def _of_single_sensors(
                 for name in movement.sensors
                 if (other := found.get(name)) and other.kind not in ("stuck", "range")
             }
-            yield movement
+            yield replace(
+                movement,
+                sensors=tuple(name for name in movement.sensors if not found.get(name)) or movement.sensors,
+            )
     yield from filter(None, found.values())
 
 

@@ -9,6 +9,7 @@ from sensorsift.analytics.grid.results import Status
 from sensorsift.app.workflows.excluding import in_force
 from sensorsift.app.workflows.finding import Survey, survey
 from sensorsift.app.workflows.fleet import is_compared
+from sensorsift.app.workflows.health import health_findings
 from sensorsift.app.workflows.reviewing import Reviewed, is_muted, with_reviews
 from sensorsift.app.workflows.selecting import NoReadings, newest_before
 from sensorsift.app.workflows.trending import Outcome, examine, rank_trends
@@ -63,7 +64,8 @@ def take_surveys(snapshot: Snapshot, end: int, change: int, progress: Progress) 
         before = survey(snapshot, Selection(end=change), thorough=True).findings
     except NoReadings:
         before = []
-    return Surveys(end, change, now, before)
+    now = replace(now, findings=now.findings + health_findings(snapshot, end))
+    return Surveys(end, change, now, before + health_findings(snapshot, change))
 
 
 @dataclass(frozen=True)

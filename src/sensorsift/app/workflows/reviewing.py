@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sensorsift.analytics.findings.results import Finding, Verdict
+from sensorsift.analytics.findings.results import HEALTH, Finding, Verdict
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.errors import unknown
 from sensorsift.plant.decisions import NO_FAULT, Review, StandingExclusion, checked_note
@@ -80,6 +80,7 @@ def with_reviews(snapshot: Snapshot, findings: Sequence[Finding], end: int) -> l
             if finding.since <= review.seen
             and review.since <= (finding.until or end)
             and (review.found == Verdict.FEED) == (finding.verdict is Verdict.FEED)
+            and (review.kind == HEALTH) == (finding.kind == HEALTH)
             # What was said of one bad sensor does not cover the hot spot that it turns out to be part of.
             and (finding.verdict is not Verdict.PROCESS or review.found == Verdict.PROCESS)
         ]
@@ -97,6 +98,7 @@ def review(snapshot: Snapshot, finding: Finding, seen: int, verdict: str, note: 
         finding.since,
         seen,
         finding.verdict.value,
+        finding.kind,
         verdict,
         finding.reason,
         checked_note(note),

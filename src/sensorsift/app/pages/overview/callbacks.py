@@ -6,7 +6,7 @@ from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from sensorsift.analytics.findings.results import Verdict
+from sensorsift.analytics.findings.results import HEALTH, Verdict
 from sensorsift.app import jobs
 from sensorsift.app.pages.wiring import CHANGED, follow, on_look, search, show_controls, snapshot
 from sensorsift.app.workflows import evidence
@@ -191,8 +191,10 @@ def _map(plant: Snapshot, result: Overview, lines: list[Line], moment: int) -> l
     for line in sorted(lines, key=lambda line: line.score):
         if line.state is not Since.CLEARED and line.score:
             verdict = line.reviewed and line.reviewed.verdict
+            is_health = line.reviewed and line.reviewed.finding.kind == HEALTH
             states |= dict.fromkeys(
-                line.sensors, str(verdict) if verdict in (Verdict.PROCESS, Verdict.FEED) else "other finding"
+                line.sensors[: 1 if is_health else None],
+                str(verdict) if verdict in (Verdict.PROCESS, Verdict.FEED) else "other finding",
             )
     period = result.surveys.now.period
     return asset_map(placed(plant).values(), states, {"from": iso(period.start), "to": iso(period.end)})

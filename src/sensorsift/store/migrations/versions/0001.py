@@ -110,7 +110,7 @@ def upgrade() -> None:
         serial(),
         *required(sa.JSON, "sensor_ids"),
         *required(TIME, "since", "seen"),
-        *required(sa.Text, "found", "verdict", "reason", "note"),
+        *required(sa.Text, "found", "kind", "verdict", "reason", "note"),
     )
     signed(
         "sift_standing_exclusion",
@@ -139,6 +139,7 @@ def upgrade() -> None:
         *required(sa.JSON, "summary", "remark_ids"),
         *required(sa.Text, "words", "html"),
     )
+    signed("sift_baseline", serial(), *required(sa.Text, "asset"), *optional(sa.JSON, "model"))
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE sift_block ALTER payload SET STORAGE EXTERNAL")  # it is compressed already
         if op.get_bind().scalar(sa.text("SELECT 1 FROM pg_extension WHERE extname = 'timescaledb'")):

@@ -1,0 +1,1 @@
+"""A health index: how unlike its own healthy past a machine is."""
