@@ -18,7 +18,7 @@ from tests.plants import START, fleet, machine
 
 ZERO = pd.Timestamp(START).value // 1000
 FIRST_DAYS = ("--baseline", "2024-05-06", "2024-05-20")
-CATALOG = "sensor,asset,driver,high\nBearing,U1,Power,90\nPower,U1,,\nAmbient,U1,,\n"
+CATALOG = "sensor,asset,driver,covariates,high\nBearing,U1,Power,Ambient,90\nPower,U1,,,\nAmbient,U1,,,\n"
 
 
 @pytest.fixture
@@ -55,7 +55,6 @@ def test_parzen_t2_and_q_equal_scikit_learns():
 @pytest.mark.parametrize("method", ["density", "pca"])
 def test_each_state_comes_where_it_was_planted(load, points, method):
     frame = machine(days=24)
-    frame["Ambient [°C]"] = 15 + np.random.default_rng(1).normal(0, 0.3, len(frame))
     frame.loc["2024-05-25":, "Bearing [°C]"] += 12
     frame.loc["2024-05-21 10:00":"2024-05-21 12:00", "Bearing [°C]"] = np.nan
     frame.loc["2024-05-28 10:00", "Bearing [°C]"] = 95
@@ -70,12 +69,10 @@ def test_each_state_comes_where_it_was_planted(load, points, method):
         == {"unknown"}
     )
     assert state["2024-05-28 10:00"] == "failure"
-    assert (
-        np.mean(state[runs][:"2024-05-24"] == "fault")
-        < 0.02
-        < 0.9
-        < np.mean(state[runs]["2024-05-25":] == "fault")
-    )
+    scored = state[state != "unknown"]  # without starts, and loads that the baseline never had
+    assert len(scored) > 0.8 * runs.sum()
+    assert np.mean(scored[:"2024-05-24"] == "fault") < 0.02
+    assert np.mean(scored["2024-05-25":] == "fault") > 0.95
 
 
 def test_the_index_uses_nothing_after_its_own_time(load, points):

@@ -39,7 +39,10 @@
 
   function show(controls) {
     for (const [name, props] of Object.entries(controls ?? {})) {
-      if ("value" in props || "checked" in props) shown[name] = asList(props.value ?? props.checked);
+      const value = "value" in props || "checked" in props ? asList(props.value ?? props.checked) : undefined;
+      // Every update costs the browser a render, which would hold up the plot.
+      if (Object.keys(props).length === 1 && value && same(value, shown[name])) continue;
+      if (value) shown[name] = value;
       dash.set_props("checked" in props ? { flag: name } : { param: name }, props);
     }
   }

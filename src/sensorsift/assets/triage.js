@@ -46,7 +46,8 @@
         ...Object.fromEntries(["arrows", "density", "hull", "paths"].map((name) => [name, { checked: query.has(name) }])),
       });
       if (!view?.figure) return;
-      if (view.scope !== scope) (scope = view.scope), (listed = []), setPicked([]);
+      if (view.scope !== scope && listed.length) (listed = []), setPicked([]);
+      scope = view.scope;
       dash.set_props("triage-focus", { data: search?.sensor?.[0] ?? view.leader });
     },
 

@@ -138,7 +138,7 @@ def usual_among_peers(peers: Sequence[Inspection], frame: Frame) -> np.ndarray:
     """The amounts beyond which a sensor stands out. In some plants gaps and spikes are the way of things."""
     table = np.array([amounts(own, frame) for own in peers])
     limits = 3 * np.quantile(table, 0.8, axis=0, method="lower")
-    limits[-1] = thresholds(np.maximum(table[:, -1:], 4), 2.0)[0]
+    limits[-1] = thresholds(np.maximum(table[:, -1:], 4), 2.0, many=45)[0]
     if len(peers) < 20 and (middle := np.median(table[:, -1])) < SPIKE:  # two spiky ones are no spread
         limits[-1] = min(limits[-1], 3 * max(middle, 4))
     return limits

@@ -101,7 +101,9 @@ def measure(values: FloatArray, usual: FloatArray) -> FloatArray:
     return sizes
 
 
-def thresholds(sizes: FloatArray, least_ratios: FloatArray | float = LEAST_RATIOS) -> FloatArray:
+def thresholds(
+    sizes: FloatArray, least_ratios: FloatArray | float = LEAST_RATIOS, many: int = 200
+) -> FloatArray:
     """For each column, from what size a row stands out among its peers. Few peers make it higher."""
     with np.errstate(all="ignore"):
         logs = np.log(np.where(sizes > 0, sizes, np.nan))
@@ -113,7 +115,7 @@ def thresholds(sizes: FloatArray, least_ratios: FloatArray | float = LEAST_RATIO
             spread = 1.4826 * np.median(np.abs(own - middle))
             spread = (
                 max(spread, (upper - middle) / 0.84)
-                if len(own) >= 200
+                if len(own) >= many
                 else min(spread, (middle - lower) / 0.75)
             )
             least = np.log(np.broadcast_to(least_ratios, len(found))[column])

@@ -100,4 +100,16 @@ def solve(
     ).solve()
     weights = np.array(solution.x[:n])
     kept = weights > 0.1 / n  # an interior-point solver leaves the others near zero, not at it
-    return Density(centres[kept], weights[kept] / weights[kept].sum(), width), float(solution.x[n])
+    return _merged(Density(centres[kept], weights[kept] / weights[kept].sum(), width)), float(solution.x[n])
+
+
+def _merged(density: Density) -> Density:
+    """Where neighbours serve equally well, the solver shares the weight among them. The heaviest takes it over."""
+    centres, weights = density.centres, density.weights.copy()
+    for heavy in np.argsort(-weights):
+        if weights[heavy]:
+            near = (np.linalg.norm(centres - centres[heavy], axis=1) < density.width / 3) & (
+                weights <= weights[heavy]
+            )
+            weights[near], weights[heavy] = 0, weights[near].sum()
+    return Density(centres[weights > 0], weights[weights > 0], density.width)

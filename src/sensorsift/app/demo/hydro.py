@@ -31,7 +31,13 @@ def simulate_hydro(end: int, seed: int = 0, *, days: int = 60) -> Simulation:
             name = f"{unit}.{part}"
             if part in BEARINGS:
                 sensor = Sensor(
-                    name, unit="°C", asset=unit, group="Bearing temperatures", high=75, driver=driver.name
+                    name,
+                    unit="°C",
+                    asset=unit,
+                    group="Bearing temperatures",
+                    high=75,
+                    driver=driver.name,
+                    covariates=(air.name,),
                 )
                 values = _temperature(rng, power / RATED, ambient)
             else:

@@ -11,11 +11,11 @@ from sensorsift.analytics.conditions.decomposition import STOPPED_SHARE
 from sensorsift.analytics.conditions.results import STEADY
 from sensorsift.analytics.findings.wording import listing
 from sensorsift.analytics.grid.build import build_grid
-from sensorsift.analytics.health.load import fit_load, load_columns
+from sensorsift.analytics.health.load import covariate_columns, fit_load, load_columns
 from sensorsift.analytics.health.model import FEWEST_STEPS, METHODS, SMOOTHING, Model, fit_model, smoothed
 from sensorsift.analytics.spacing import LEAD_IN, usual_spacing
 from sensorsift.app.workflows import running
-from sensorsift.app.workflows.conditions import find_conditions
+from sensorsift.app.workflows.conditions import find_conditions, named
 from sensorsift.app.workflows.fleet import is_compared
 from sensorsift.app.workflows.logbook import in_service
 from sensorsift.app.workflows.selecting import select_sensors, with_readings
@@ -42,7 +42,7 @@ class Baseline:
     step: int
     sensor_ids: tuple[int, ...]
     loads: dict[int, dict[str, Any]]
-    """By a sensor's place: its driver's `id` and `rated`, the `terms` fitted, and the `low` and `high` load seen."""
+    """By a sensor's place: `ids` of driver and covariates, `rated`, `terms`, and the `low` and `high` load."""
     model: Model
     warnings: tuple[str, ...] = ()
 
@@ -105,10 +105,17 @@ def _gridded(snapshot: Snapshot, sensor: Sensor, span: Period, step: int) -> Flo
 
 
 @remembered
-def _load_columns(snapshot: Snapshot, driver: Sensor, rated: float, span: Period, step: int) -> FloatArray:
+def _load_columns(
+    snapshot: Snapshot, ids: tuple[int, ...], rated: float, span: Period, step: int
+) -> FloatArray:
+    """`ids` names the driver and then the covariates. Column 1 is the load's size."""
     earlier = min(RUN_IN // step, 100_000)
-    shares = _gridded(snapshot, driver, Period(span.start - earlier * step, span.end), step) / rated
-    return load_columns(shares, step, STOPPED_SHARE)[earlier:]
+    longer = Period(span.start - earlier * step, span.end)
+    driver, *covariates = (_gridded(snapshot, sensor, longer, step) for sensor in sensors_of(snapshot, ids))
+    load = load_columns(driver / rated, step, STOPPED_SHARE)
+    return np.hstack([load[:, :2], *(covariate_columns(values, step) for values in covariates), load[:, 2:]])[
+        earlier:
+    ]
 
 
 def prepared(
@@ -117,7 +124,7 @@ def prepared(
     """Without load, and smoothed. NaN where the machine is stopped or at a load that the baseline never had."""
     values = steps.values.copy()
     for place, load in loads.items():
-        columns = _load_columns(snapshot, sensors_of(snapshot, [load["id"]])[0], load["rated"], span, step)
+        columns = _load_columns(snapshot, tuple(load["ids"]), load["rated"], span, step)
         is_new = (columns[:, 1] < load["low"] - BEYOND_LOAD) | (columns[:, 1] > load["high"] + BEYOND_LOAD)
         values[:, place] -= np.where(is_new, np.nan, columns @ np.array(load["terms"]))
     values[steps.stopped] = np.nan
@@ -131,10 +138,15 @@ def sensors_of(snapshot: Snapshot, ids: Sequence[int]) -> list[Sensor]:
 
 
 def watched_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
-    """A driver is a cause, and no sign of health."""
+    """A driver or covariate is a cause, and no sign of health."""
     selected = [sensor for sensor in select_sensors(snapshot, selection) if is_compared(sensor, selection)]
-    drivers = {snapshot.known_as.get(sensor.driver) for sensor in selected}
-    sensors = [sensor for sensor in selected if sensor not in drivers]
+    causes = {
+        snapshot.known_as.get(name)
+        for sensor in selected
+        if sensor.driver
+        for name in (sensor.driver, *sensor.covariates)
+    }
+    sensors = [sensor for sensor in selected if sensor not in causes]
     if not 0 < len(sensors) <= MOST_SENSORS:
         raise BadInput(
             f"A health index takes from 1 to {MOST_SENSORS} analogue sensors of one machine, "
@@ -203,12 +215,13 @@ def _fit_loads(
     for place, sensor in enumerate(sensors):
         driver = snapshot.known_as.get(sensor.driver)
         if driver and (rated := running.rated_of(snapshot, driver)):
-            columns = _load_columns(snapshot, driver, rated, span, step)
+            ids = tuple(own.id for own in (driver, *named(snapshot, sensor.covariates)))
+            columns = _load_columns(snapshot, ids, rated, span, step)
             known = np.isfinite(columns).all(axis=1) & np.isfinite(steps.values[:, place]) & ~steps.stopped
             _check_length(int(known.sum()), step)
             seen = {"low": float(columns[known, 1].min()), "high": float(columns[known, 1].max())}
             loads[place] = {
-                "id": driver.id,
+                "ids": list(ids),
                 "rated": rated,
                 "terms": fit_load(columns[known], steps.values[known, place]).tolist(),
                 **seen,

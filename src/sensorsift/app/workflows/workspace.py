@@ -28,7 +28,7 @@ Workflow = TypeVar("Workflow", bound=Callable[..., Any])
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the share of it that is done if that is known."""
 
-CACHE_BYTES = 220 * 10**6
+CACHE_BYTES = 180 * 10**6
 
 
 def _size(result: object) -> int:
