@@ -125,5 +125,7 @@ def newest_before(snapshot: Snapshot, sensors: Sequence[Sensor], moment: int) ->
 
 @remembered
 def is_small(snapshot: Snapshot) -> bool:
-    """Is a survey of the whole plant quicker done than a process is spawned?"""
+    """Is a survey of the plant quicker done than a process is spawned? To count an attached table is slow itself."""
+    if snapshot.attachments:
+        return False
     return sum(extent.readings for extent in snapshot.extents(snapshot.sensors).values()) < 15_000_000
