@@ -9,7 +9,7 @@ demo: .venv/has-all
 
 test: .venv/has-test
 	@sh scripts/install-test-programs.sh
-	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/has-test
 	$(BIN)/ruff check .
