@@ -209,6 +209,9 @@ def offer_maintenance(query: Query) -> None:
     choice = chosen(query)
     trend = find_trend(*choice).trend
     time = (trend and trend.since) or conditions.own_period(*choice[:3]).end
+    go(
+        query
+    )  # names the sensor in the address, so that it stays in view when it is no longer the most urgent
     event_form.offer(choice.plant, [choice.sensor], MAINTENANCE, time)
 
 
