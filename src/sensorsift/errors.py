@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class SensorsiftError(Exception):
@@ -28,3 +29,14 @@ def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:
     close = get_close_matches(name, choices)
     remedy = f"Did you mean {' or '.join(close)}?" if close else "`sensorsift catalog` lists what there is."
     return BadInput(f'There is no {what} "{name}". {remedy}')
+
+
+_EXTRAS = {"deep": ("jax", "equinox", "optax"), "live": ("paho",), "cluster": ("distributed",)}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Call this before importing what an optional part of the install brings."""
+    if not all(map(find_spec, _EXTRAS[extra])):
+        raise BadInput(
+            f'{purpose} needs the extra "{extra}". In sensorsift\'s folder, run: pip install ".[{extra}]"'
+        )

@@ -29,6 +29,7 @@ class Cancelled(SensorsiftError):
 
 class Job:
     def __init__(self, snapshot: Snapshot, work: Work, arguments: tuple[Any, ...], *, small: bool) -> None:
+        self.state = snapshot.state
         self.doing: str = "Starting"
         self.share: float | None = None
         self.result: Any = None
@@ -109,13 +110,23 @@ _turn = Lock()
 def start(
     key: Hashable, snapshot: Snapshot, work: Work, *arguments: Any, small: bool, again: bool = False
 ) -> Job:
-    """The job with this key, started if there is none. With `again`, one that failed is started anew."""
+    """The job with this key, started if there is none.
+
+    With `again`, one that failed or finished on older data is started anew. One that still runs is left to
+    finish, or live data would restart it for ever.
+    """
     with _turn:
-        if key not in _jobs or (again and _jobs[key].error):
-            _jobs[key] = Job(snapshot, work, arguments, small=small)
-        return _jobs[key]
+        job = _jobs.get(key)
+        if not job or (again and job.done.is_set() and (job.error or job.state != snapshot.state)):
+            job = _jobs[key] = Job(snapshot, work, arguments, small=small)
+        return job
 
 
 def find(key: Hashable) -> Job | None:
     with _turn:
         return _jobs.get(key)
+
+
+def cancel(key: Hashable) -> None:
+    if job := find(key):
+        job.cancel()

@@ -13,7 +13,7 @@ import dash
 import flask
 from waitress.server import create_server
 
-from sensorsift.app import uploads
+from sensorsift.app import transfers
 from sensorsift.app.access import Gate
 from sensorsift.app.workflows.users import FIRST_ACCOUNT
 from sensorsift.app.workflows.workspace import Workspace
@@ -42,7 +42,8 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1", public_url: str = 
         server, workspace, is_shared=bool(public_url) or not _is_loopback(host), public_url=public_url
     )
     server.add_url_rule("/healthz", "healthz", lambda: _health(workspace))
-    server.add_url_rule("/upload", "upload", uploads.receive, methods=["PUT"])
+    server.add_url_rule("/upload", "upload", transfers.receive, methods=["PUT"])
+    server.add_url_rule("/download", "download", transfers.send)
     app = dash.Dash(
         server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),

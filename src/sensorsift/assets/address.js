@@ -16,6 +16,7 @@
     earlier: ["earlier_from"],
     earlier_from: ["earlier"],
     "/health?asset": ["healthy_from", "healthy_to", "method"],
+    "/prepare?ready": ["steps", "at", "column"],
     "/traces?group": ["asset"],
     "/trends?sensor": ["driver", "covariate", "window", "rated", "eta3", "rule"],
   };
@@ -75,6 +76,8 @@
     },
 
     toSensor: (cell) => void (cell && go({ sensor: cell.rowId })),
+
+    fetch: (href) => void (href && Object.assign(document.createElement("a"), { href, download: "" }).click()),
 
     copy(clicks) {
       if (!clicks) return;

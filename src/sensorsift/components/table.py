@@ -7,6 +7,8 @@ from typing import Any
 
 import dash_ag_grid as dag
 
+from sensorsift.plant.text import safe_cell
+
 Column = dict[str, Any]
 
 
@@ -64,11 +66,7 @@ def number(field: str, title: str, shown: str = "showNumber", **settings: Any) -
 def download(name: str, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> dict[str, Any]:
     """CSV for `dcc.Download`, in which a spreadsheet runs nothing and finds the encoding."""
     content = io.StringIO()
-    csv.writer(content).writerows([_safe(cell) for cell in row] for row in (header, *rows))
+    csv.writer(content).writerows(
+        ["" if cell != cell else safe_cell(cell) for cell in row] for row in (header, *rows)
+    )
     return {"filename": name, "content": "\ufeff" + content.getvalue(), "type": "text/csv"}
-
-
-def _safe(cell: Any) -> Any:
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{cell}"
-    return "" if cell != cell else cell

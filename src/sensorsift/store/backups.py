@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sensorsift.errors import BadInput, StoreUnavailable
 from sensorsift.store import schema
 from sensorsift.store.database import Database, connected, make_engine
+from sensorsift.store.files.writing import draft_of
 
 ROWS_AT_ONCE = 1000
 
@@ -22,15 +23,10 @@ def back_up(db: Database, path: Path) -> None:
     """As the store was at one moment, while others go on writing. The file appears only when it is whole."""
     if path.exists():
         raise BadInput(f"{path} exists, and a backup never overwrites. Choose another name, or remove it.")
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "backup.db")
-            with closing(Database(_url(draft).render_as_string())) as copy:
-                _copy(db, copy)
-            draft.chmod(0o600)
-            draft.rename(path)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
+    with draft_of(path) as draft:
+        with closing(Database(_url(draft).render_as_string())) as copy:
+            _copy(db, copy)
+        draft.chmod(0o600)
 
 
 def restore(db: Database, path: Path) -> None:

@@ -7,7 +7,7 @@ from dash import ALL, Input, Output, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from sensorsift.app import access
-from sensorsift.app.pages import data, event_form, handover, health, overview, traces, trends, triage
+from sensorsift.app.pages import data, event_form, handover, health, overview, prepare, traces, trends, triage
 from sensorsift.app.pages.wiring import in_browser, snapshot, who
 from sensorsift.components.controls import notice
 from sensorsift.errors import StoreUnavailable
@@ -20,6 +20,7 @@ PAGES: dict[str, tuple[str, Callable[[], Component]]] = {
     "/health": ("Health", health.layout),
     "/handover": ("Handover", handover.layout),
     "/data": ("Data", data.layout),
+    "/prepare": ("Prepare", prepare.layout),
 }
 THEME = {
     "primaryColor": "blue",
@@ -42,6 +43,7 @@ def layout() -> Component:
             *(dcc.Store({"shown": by}) for by in ("page", "panel")),
             event_form.layout(),
             dcc.Download("download"),
+            dcc.Store("fetch"),
             dmc.NotificationContainer(id="messages", position="bottom-center"),
             html.Header(
                 [html.H1("sensorsift"), html.Nav(links), html.Div(id="visitor"), scheme], className="masthead"
@@ -77,3 +79,4 @@ def show_page(path: str) -> Component:
 in_browser("address.path", Output("path", "data"), Input("address", "pathname"))
 in_browser("address.answer", Input({"shown": ALL}, "data"))
 in_browser("address.change", Input({"param": ALL}, "value"), Input({"flag": ALL}, "checked"))
+in_browser("address.fetch", Input("fetch", "data"))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,7 +13,7 @@ import pandas as pd
 from dash import ctx, dcc
 from dash.exceptions import PreventUpdate
 
-from sensorsift.app import access
+from sensorsift.app import access, transfers
 from sensorsift.app.jobs import Job
 from sensorsift.app.workflows.selecting import by_group
 from sensorsift.app.workflows.workspace import Snapshot, Workspace
@@ -103,6 +104,11 @@ def changed() -> None:
 
 def send_csv(name: str, table: pd.DataFrame) -> None:
     dash.set_props("download", {"data": download(name, list(table), table.to_numpy().tolist())})
+
+
+def send_file(path: Path) -> None:
+    """One from `transfers.new_path`. It streams from disk, where `dcc.Download` would hold it in memory."""
+    dash.set_props("fetch", {"data": transfers.link_to(path)})
 
 
 def tell(message: str, *, failed: bool = False) -> None:

@@ -1,6 +1,7 @@
 """Choose a group's period and step, and read it onto that grid."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +32,14 @@ class Layout(NamedTuple):
     step: int
 
 
-def lay_out(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection) -> Layout:
+def lay_out(
+    snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection, *, widen: bool = True
+) -> Layout:
+    """Without `widen`, the step is the readings' spacing however long the period is."""
     period = select_period(snapshot, sensors, selection, DAY, step=1)
     spacing = usual_spacing(_sample_times(snapshot, sensors, period))
+    if not (widen or selection.step):
+        selection = replace(selection, step=spacing)
     if selection.end is None:
         step = selection.step or default_step(spacing, with_readings(snapshot, sensors, period).length)
         period = select_period(snapshot, sensors, selection, DAY, step=step)

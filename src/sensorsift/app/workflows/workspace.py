@@ -2,7 +2,7 @@
 
 import getpass
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from threading import Condition
 from typing import Any, TypeVar, cast
@@ -27,6 +27,11 @@ Workflow = TypeVar("Workflow", bound=Callable[..., Any])
 
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the share of it that is done if that is known."""
+
+
+def silently(doing: str, share: float | None) -> None:
+    """The `Progress` of a caller that shows none."""
+
 
 CACHE_BYTES = 180 * 10**6
 
@@ -86,6 +91,11 @@ class Snapshot(Router):
         stores = {"": BlockReader(db, version), **{name: self._attached(name) for name in self.attachments}}
         self._stored = Router(lambda sensor: stores[sensor.source if sensor.source in stores else ""])
         self._merged, self._calculated = Merged(self._stored, self.parts), Calculated(self, self.sensor)
+
+    @property
+    def state(self) -> Hashable:
+        """Equal for snapshots that hold the same."""
+        return self.db.address, self.version, self.zone.key, self.minute
 
     @cached_property
     def shifts(self) -> Shifts:

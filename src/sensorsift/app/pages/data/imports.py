@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from sensorsift.app import access, jobs, uploads
+from sensorsift.app import access, jobs, transfers
 from sensorsift.app.pages.wiring import (
     CHANGED,
     changed,
@@ -42,7 +42,9 @@ def _request(tokens: list[str], controls: list[dict[str, Any]]) -> Request:
         given["sheet"] or None,
         bool(given["repeats"]),
     )
-    return Request(tuple(map(uploads.path_of, tokens)), options, given["unit"], given["group"], dry_run=True)
+    return Request(
+        tuple(map(transfers.path_of, tokens)), options, given["unit"], given["group"], dry_run=True
+    )
 
 
 def _start(key: object, plant: Snapshot, request: Request, *, again: bool) -> jobs.Job:
@@ -107,7 +109,7 @@ def _show_preview(summary: Summary, plant: Snapshot, zone: ZoneInfo) -> None:
 
 def _finish(tokens: list[str], summary: Summary) -> Component:
     for token in tokens:
-        uploads.discard(token)
+        transfers.discard(token)
     set_props("data-files", {"data": None})
     set_props("data-sending", {"children": ""})
     changed()

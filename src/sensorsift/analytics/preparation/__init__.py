@@ -1,0 +1,1 @@
+"""Recipes: ordered steps that clean, align and reshape a table of sensors."""
