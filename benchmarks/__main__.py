@@ -5,7 +5,7 @@ import os
 import sys
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
-NAMES = ("features", "triage", "trends", "store", "traces", "findings", "health", "prepare")
+NAMES = ("features", "triage", "trends", "store", "traces", "findings", "health", "prepare", "learning")
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)

@@ -88,3 +88,19 @@ def test_a_sensor_on_the_plane_leads_to_its_trend(page, demo):
     visit(page, f"{demo}/triage?group=Bearing+temperatures&sensor=U2.Turbine+bearing")
     page.get_by_text("Its trend").click()
     expect(page.locator("#trends-headline")).to_contain_text("Rising 1.")
+
+
+def test_a_forecast_shows_and_feedback_is_accepted(page, load, serve, sift):
+    load(machine(days=30, wear=6))
+    visit(page, f"{serve()}/trends?sensor=Bearing&view=forecast")
+    expect(page.locator("#trends-forecast-about")).to_contain_text(
+        "Repeating the last value gave", timeout=90_000
+    )
+    page.get_by_text("Conditions", exact=True).click()
+    page.click("#trends-feedback-open")
+    headline = page.locator("#trends-feedback-headline")
+    expect(headline).to_contain_text("Feedback takes eta3", timeout=90_000)
+    proposed = float(headline.inner_text().split()[6].rstrip("."))
+    page.click("#trends-feedback-accept")
+    expect(page.get_by_text("is saved for Bearing")).to_be_visible()
+    assert sift("segment", "Bearing", "--json").json["thresholds"]["eta3"] == proposed

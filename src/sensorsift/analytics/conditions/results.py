@@ -45,6 +45,11 @@ class Segments:
         return np.flatnonzero(self.labels == STEADY)
 
     @property
+    def by_influence(self) -> IntArray:
+        """The rows that eta3 decides, which the last two tests place."""
+        return np.flatnonzero(self.windows["why"] >= len(self.reasons) - 2)
+
+    @property
     def at_even_load(self) -> IntArray:
         """The rows in which the machine runs without a swing of load, whatever the signal does."""
         return np.flatnonzero(self.windows["even_load"] & (self.windows["rule"] == ""))

@@ -1,6 +1,7 @@
 """Commands that tell wear from load."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -43,16 +44,27 @@ def segment(
     eta3: Eta3 = "",
     rule: Rules = None,
     method: Annotated[str, Option(help="robust or published.")] = "",
+    feedback: Annotated[bool, Option("--feedback", help="Let an LSTM-VAE tune eta3.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Sort a sensor's windows into operating conditions."""
     from sensorsift.analytics.conditions.results import CONDITIONS
     from sensorsift.app.workflows.conditions import find_conditions
+    from sensorsift.app.workflows.learning import describe_feedback, tune_eta3
 
     if method == "plain":
         raise BadInput("The plain method has no conditions. Choose robust or published.")
     snapshot = workspace.snapshot()
     asked = _tuning(driver=driver, window=window, rated=rated, eta3=eta3, rule=rule, method=method)
+    path = {}
+    if feedback:
+        if eta3:
+            raise BadInput("--eta3 fixes the threshold, and --feedback tunes it. Pass one of them.")
+        with progress_bar() as progress:
+            tuned = tune_eta3(snapshot, snapshot.sensor(sensor), selection, asked, progress)
+        note(describe_feedback(tuned))
+        asked, tries = replace(asked, eta3=tuned.after), [own._asdict() for own in tuned.path]
+        path = {"feedback": {"before": tuned.before, "moved": len(tuned.moved), "path": tries}}
     found = find_conditions(snapshot, snapshot.sensor(sensor), selection, asked)
     segments, name = found.segments, found.subject.driver.name if found.subject.driver else None
     load = f"driver {name}" if name else "no driver, so stops and load changes are not seen"
@@ -70,7 +82,9 @@ def segment(
                 condition=row["condition"] or None,
                 rule=row["rule"] or None,
             )
-        return print_json({"thresholds": vars(segments.thresholds), "driver": name, "windows": windows})
+        return print_json(
+            {"thresholds": vars(segments.thresholds), "driver": name, **path, "windows": windows}
+        )
     say(
         ", ".join(
             f"{key} = {value:.3g}" for key, value in vars(segments.thresholds).items() if value is not None
@@ -121,3 +135,26 @@ def trend(
     return print_table(
         ("sensor", "verdict", "reason"), [(row["sensor"], row["verdict"], row["reason"]) for row in rows]
     )
+
+
+@command("forecast")
+def forecast(
+    workspace: "Workspace",
+    selection: Selection,
+    sensor: Annotated[str, Argument()],
+    driver: Driver = "",
+    method: Annotated[str, Option(help="robust or published.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Forecast a sensor's steady-state value, an eighth of the period ahead."""
+    from sensorsift.app.workflows.learning import describe_forecast, forecast_sensor
+
+    snapshot = workspace.snapshot()
+    entry = snapshot.sensor(sensor)
+    with progress_bar() as progress:
+        result = forecast_sensor(snapshot, entry, selection, _tuning(driver=driver, method=method), progress)
+    if not as_json:
+        return say("\n".join(describe_forecast(result, entry.unit)))
+    rows = zip(map(iso, result.times.tolist()), result.values, result.low, result.high, strict=True)
+    points = [dict(zip(("time", "value", "low", "high"), row, strict=True)) for row in rows]
+    return print_json({"error": result.error, "naive_error": result.naive_error, "points": points})

@@ -130,6 +130,11 @@ def zoomed(zoom: list[float] | None, whole: Period) -> Period:
     return Period(start, max(end, start + SECOND // 100))
 
 
+def job_key(name: str, query: Query, *, without: str = "") -> str:
+    """For the job that an address asks for."""
+    return name + search({key: query[key] for key in sorted(query) if key != without})
+
+
 def follow(id_: str, job: Job) -> bool:
     """Show a job's progress in `controls.job_status`, whose tick calls back until it is done. Is it?"""
     done = job.done.wait(0.3)

@@ -1,6 +1,5 @@
 """The steps of /prepare with their counts, the chosen one's form, and its before and after."""
 
-import json
 from typing import Any
 
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
@@ -11,7 +10,7 @@ from sensorsift.analytics.preparation.recipes import Recipe
 from sensorsift.analytics.preparation.steps import METHODS
 from sensorsift.app import jobs
 from sensorsift.app.pages.prepare.layout import FIRST_RECIPE, QUERY, recipe_in, step_in
-from sensorsift.app.pages.wiring import follow, on_look, search, show_controls, show_scope, snapshot
+from sensorsift.app.pages.wiring import follow, job_key, on_look, search, show_controls, show_scope, snapshot
 from sensorsift.app.workflows import preparing
 from sensorsift.app.workflows.preparing import Glance, Plan, Preview
 from sensorsift.app.workflows.workspace import Snapshot
@@ -24,7 +23,7 @@ from sensorsift.plant.time import show_duration
 
 
 def _key(query: Query) -> str:
-    return json.dumps(["preview", {name: values for name, values in query.items() if name != "at"}])
+    return job_key("preview", query, without="at")
 
 
 @callback(

@@ -75,7 +75,7 @@ def _panel() -> Component:
         dmc.Group(
             [
                 ui.select("sensor", "", 250, placeholder="Find a sensor", **{"aria-label": "Sensor"}),
-                ui.choice("view", "", {"trend": "Trend", "conditions": "Conditions"}),
+                ui.choice("view", "", {"trend": "Trend", "conditions": "Conditions", "forecast": "Forecast"}),
             ],
             gap="xs",
         ),
@@ -94,6 +94,7 @@ def _panel() -> Component:
         html.Div(id="trends-notice"),
         html.Div(trend, id="trends-trend", className="view", hidden=True),
         html.Div(_conditions(), id="trends-conditions", className="view", hidden=True),
+        html.Div(_forecast(), id="trends-forecast", className="view", hidden=True),
     )
 
 
@@ -145,11 +146,39 @@ def _conditions() -> list[Component]:
     )
     actions = [
         ui.button("Add a rule", "trends-rule-open"),
-        ui.button("Download steady windows", "trends-steady"),
+        ui.button("Tune eta3", "trends-feedback-open"),
+        ui.button("Steady windows CSV", "trends-steady"),
     ]
     parts = [
         html.Div([html.Div(id="trends-tree"), html.Div(actions, className="actions")]),
         html.Div(graph("trends-histogram", tools=())),
         html.Div([html.Div(id="trends-window"), graph("trends-window-graph", tools=())]),
     ]
-    return [graph("trends-bands"), html.Div(parts, className="details"), rule_form]
+    return [graph("trends-bands"), html.Div(parts, className="details"), rule_form, _feedback()]
+
+
+def _forecast() -> list[Component]:
+    return [
+        html.P(id="trends-forecast-headline", className="headline"),
+        html.Small(id="trends-forecast-about"),
+        ui.job_status("trends-forecast"),
+        html.Div(ui.button("Try again", "trends-forecast-again", display="none")),
+        graph("trends-forecast-graph"),
+    ]
+
+
+def _feedback() -> Component:
+    return ui.dialog(
+        "trends-feedback-dialog",
+        "Tune eta3 by feedback (LSTM-VAE)",
+        html.B(id="trends-feedback-headline"),
+        html.Small(
+            "A network learns the early steady windows. While under 95% of later ones look alike, eta3 rises."
+        ),
+        ui.job_status("trends-feedback"),
+        html.Div(
+            [graph("trends-feedback-path", tools=()), graph("trends-feedback-moved")], className="view tall"
+        ),
+        ui.button("Accept, and save for this sensor", "trends-feedback-accept", main=True, disabled=True),
+        size="xl",
+    )

@@ -41,6 +41,7 @@ from sensorsift.plant.units import show_value
 
 # The address, with the sensor that is in view. None while there is nothing to show.
 PANEL = ("trends-panel", "data")
+VIEWS = ("trend", "conditions", "forecast")
 POINTS = {"robust": "Steady running, compensated", "published": "Steady windows"}
 
 
@@ -64,8 +65,7 @@ def chosen(query: Query | None, view: str = "") -> Chosen:
 @callback(
     Output(*PANEL),
     Output("trends-notice", "children"),
-    Output("trends-trend", "hidden"),
-    Output("trends-conditions", "hidden"),
+    *(Output(f"trends-{view}", "hidden") for view in VIEWS),
     Input("trends-query", "data"),
     Input("trends-leader", "data"),
     Input(*CHANGED),
@@ -74,18 +74,19 @@ def open_panel(query: Query | None, leader: list[Any] | None, _: object) -> tupl
     if query is None:
         raise PreventUpdate
     name, view = first(query, "sensor") or (leader and leader[0]), first(query, "view", "trend")
-    query, found = {**query, "sensor": [name or ""]}, None
+    view = view if view in VIEWS else "trend"
+    query, found = {**query, "sensor": [name or ""], "view": [view]}, None
     try:
         if not name:
             raise BadInput(leader[1] if leader else "Choose a sensor, or wait for the most urgent one.")
         found = conditions.find_conditions(*chosen(query))
     except BadInput as error:
-        return None, ui.notice(str(error)), True, True
+        return None, ui.notice(str(error)), *[True] * len(VIEWS)
     finally:
         show_controls(_controls(snapshot(), query, found), "panel")
     set_props("trends-home", {"href": links.to_traces([name], found.subject.period)})
     set_props("trends-table", {"selectedRows": {"ids": [name]}})
-    return query, None, view == "conditions", view != "conditions"
+    return query, None, *(view != own for own in VIEWS)
 
 
 def _controls(plant: Snapshot, query: Query, found: conditions.Conditions | None) -> ui.Shown:
