@@ -5,8 +5,9 @@ import os
 import sys
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
-NAMES = ("features", "triage", "trends", "store", "traces", "findings", "health", "prepare", "learning")
+NAMES = "features triage trends rivals learning store traces findings health prepare generation live walk"
 
-for name in sys.argv[1:] or NAMES:
-    print(f"\n## {name}", flush=True)
-    importlib.import_module(f"benchmarks.{name}").run()
+if __name__ == "__main__":
+    for name in sys.argv[1:] or NAMES.split():
+        print(f"\n## {name}", flush=True)
+        importlib.import_module(f"benchmarks.{name}").run()
