@@ -6,7 +6,7 @@ COPY src src
 RUN /opt/sensorsift/bin/pip install --no-cache-dir --constraint constraints.txt '.[all]'
 
 FROM python:3.11-slim
-RUN useradd --system --uid 10001 --create-home --home-dir /data sensorsift
+RUN useradd --system --uid 10001 --create-home --home-dir /data sensorsift && install -d -o sensorsift /drop
 COPY --from=build /opt/sensorsift /opt/sensorsift
 # The compiled kernels and the default store go to the volume, the only place that the user can write to.
 ENV PATH=/opt/sensorsift/bin:$PATH NUMBA_CACHE_DIR=/data/compiled XDG_DATA_HOME=/data

@@ -28,5 +28,6 @@ in_debian_13() {
 
 has postgresql || from_apt postgresql || from_brew postgresql@17
 has timescaledb || from_apt postgresql-17-timescaledb 2>/dev/null || in_debian_13
+has mosquitto || from_apt mosquitto openssl || from_brew mosquitto
 has chromium || from_apt chromium fonts-dejavu-core || $PYTHON -m playwright install chromium
 exit 0

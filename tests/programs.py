@@ -1,11 +1,13 @@
 """Find the real programs that tests run against. `python -m tests.programs NAME` fails if one is missing."""
 
+import getpass
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Thread
@@ -49,7 +51,14 @@ def chromium():
     return own if Path(own).exists() else None
 
 
+def mosquitto():
+    return shutil.which(
+        "mosquitto", path=f"{os.environ['PATH']}:/usr/sbin:/usr/local/sbin:/opt/homebrew/sbin"
+    )
+
+
 REMEDIES = {
+    mosquitto: "Mosquitto is missing: `apt install mosquitto`, or `brew install mosquitto`.",
     timescaledb: "TimescaleDB is missing: `apt install postgresql-17-timescaledb`, or run `make test` as root.",
     postgresql: "PostgreSQL is missing: `apt install postgresql`, `brew install postgresql@17`, or put initdb on PATH.",
     chromium: "Chromium is missing: `apt install chromium`, or `.venv/bin/playwright install chromium`.",
@@ -137,24 +146,83 @@ def running_postgresql(with_timescaledb=False):
             server.stop()
 
 
+def eventually(condition, seconds=120):
+    """What the condition gives, once that is true."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.1)
+    return result
+
+
+class Mosquitto:
+    """A broker on loopback that saves every change, so that it can be killed."""
+
+    def __init__(self, folder, *settings, saves=True):
+        self.port, self.file = free_port(), folder / "mosquitto.conf"
+        saving = (
+            "persistence true",
+            f"persistence_location {folder}/",
+            "autosave_on_changes true",
+            "autosave_interval 1",
+        )
+        own = (f"user {getpass.getuser()}", "log_dest none", "max_queued_messages 1000000", *saving * saves)
+        self.file.write_text(
+            "\n".join((*own, f"listener {self.port} 127.0.0.1", *(settings or ["allow_anonymous true"]), ""))
+        )
+
+    def __enter__(self):
+        self.process = subprocess.Popen([need(mosquitto), "-c", self.file])
+        eventually(self._answers)
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def _answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def publish(self, payloads, topic="plant/readings", prepare=lambda client: None):
+        """Returns once the broker has taken them all."""
+        from paho.mqtt import client as mqtt
+
+        client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
+        prepare(client)
+        client.connect("127.0.0.1", self.port)
+        client.loop_start()
+        for receipt in [client.publish(topic, payload, qos=1) for payload in payloads]:
+            receipt.wait_for_publish(60)
+        client.disconnect()
+        client.loop_stop()
+
+
 @contextmanager
-def serving(*arguments, **environment):
-    """Run `sensorsift serve` or `demo` on a free port. Yields the process and its address."""
-    command = [sys.executable, "-m", "sensorsift", *arguments, "--port", "0"]
+def running(*arguments, until, **environment):
+    """Run a command until it has logged a line that holds `until`. Yields the process and that line."""
+    command = [sys.executable, "-m", *map(str, arguments)]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:
         echo = None
         try:
-            line = next(line for line in process.stderr if line.startswith("Serving") or print(line))
+            line = next(line for line in process.stderr if until in line or print(line, file=sys.stderr))
             echo = Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True)
             echo.start()
-            yield process, line.split()[-1].rstrip("/")
+            yield process, line
         finally:
             process.terminate()
             process.wait()
             if echo:
                 echo.join(5)
+
+
+@contextmanager
+def serving(*arguments, **environment):
+    """Run `sensorsift serve` or `demo` on a free port. Yields the process and its address."""
+    with running("sensorsift", *arguments, "--port", "0", until="Serving", **environment) as (process, line):
+        yield process, line.split()[-1].rstrip("/")
 
 
 @contextmanager

@@ -132,9 +132,9 @@ def test_no_callback_lets_a_viewer_change_anything_though_the_same_calls_let_an_
         }
         return session, {name for name, answer in answers.items() if "needs the role" in answer.text}
 
-    before = contents(workspace), settings.data_version(workspace.db)
+    before = contents(workspace), settings.versions(workspace.db)
     viewer, refused = walk("viewer")
-    assert (contents(workspace), settings.data_version(workspace.db)) == before
+    assert (contents(workspace), settings.versions(workspace.db)) == before
     assert {"triage-next", "event-add", "data-grid", "data-go", "handover-add", "traces-rename"} <= refused
     assert viewer.put(f"{site}/upload?name=a.csv", b"x").status_code == 403
     assert walk("engineer")[1] == {"data-plant-save"}

@@ -18,7 +18,9 @@ def browser():
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     store = tmp_path_factory.mktemp("demo") / "demo.db"
-    with programs.serving("demo", "--no-browser", "--db", f"sqlite:///{store}", SENSORSIFT_TZ="UTC") as (
+    with programs.serving(
+        "demo", "--no-browser", "--no-live", "--db", f"sqlite:///{store}", SENSORSIFT_TZ="UTC"
+    ) as (
         _,
         site,
     ):

@@ -6,6 +6,7 @@ spawn than to do, and runs in a thread.
 
 import logging
 import multiprocessing
+import pickle
 from collections.abc import Callable, Hashable
 from multiprocessing.synchronize import Event as SharedEvent
 from threading import BoundedSemaphore, Event, Lock, Thread
@@ -13,8 +14,9 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from sensorsift.app.workflows.workspace import Snapshot, Workspace
+from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.errors import SensorsiftError
+from sensorsift.store.database import now
 
 Work = Callable[..., Any]
 """A workflow that takes a snapshot first and a `Progress` last."""
@@ -29,7 +31,7 @@ class Cancelled(SensorsiftError):
 
 class Job:
     def __init__(self, snapshot: Snapshot, work: Work, arguments: tuple[Any, ...], *, small: bool) -> None:
-        self.state = snapshot.state
+        self.edition, self.state, self.started = snapshot.edition, snapshot.state, now()
         self.doing: str = "Starting"
         self.share: float | None = None
         self.result: Any = None
@@ -41,20 +43,25 @@ class Job:
                 target=_run, args=[lambda: snapshot, work, arguments, self._stop, self._receive], daemon=True
             ).start()
         else:
-            Thread(target=self._supervise, args=[snapshot, work, arguments], daemon=True).start()
+            Thread(
+                target=self._supervise, args=[pickle.dumps(snapshot), work, arguments], daemon=True
+            ).start()
 
     def cancel(self) -> None:
         self._stop.set()
+
+    def is_spent(self, snapshot: Snapshot, keep: int) -> bool:
+        is_behind = self.state != snapshot.state and now() - self.started >= keep
+        return self.done.is_set() and (bool(self.error) or is_behind)
 
     def _receive(self, message: dict[str, Any]) -> None:
         vars(self).update(message)
         if "doing" not in message:
             self.done.set()
 
-    def _supervise(self, snapshot: Snapshot, work: Work, arguments: tuple[Any, ...]) -> None:
+    def _supervise(self, place: bytes, work: Work, arguments: tuple[Any, ...]) -> None:
         with _processes:
             ours, theirs = _SPAWN.Pipe(duplex=False)
-            place = (snapshot.db.address, snapshot.zone.key)
             process = _SPAWN.Process(
                 target=_in_process, args=(place, work, arguments, self._stop, theirs), daemon=True
             )
@@ -70,16 +77,14 @@ class Job:
             process.join()
 
 
-def _in_process(
-    place: tuple[str, str], work: Work, arguments: tuple[Any, ...], stop: SharedEvent, pipe: Any
-) -> None:
+def _in_process(place: bytes, work: Work, arguments: tuple[Any, ...], stop: SharedEvent, pipe: Any) -> None:
     turn = Lock()
 
     def send(message: dict[str, Any]) -> None:
         with turn:
             pipe.send(message)
 
-    _run(lambda: Workspace(*place).snapshot(), work, arguments, stop, send)
+    _run(lambda: pickle.loads(place), work, arguments, stop, send)
 
 
 def _run(
@@ -108,16 +113,24 @@ _turn = Lock()
 
 
 def start(
-    key: Hashable, snapshot: Snapshot, work: Work, *arguments: Any, small: bool, again: bool = False
+    key: Hashable,
+    snapshot: Snapshot,
+    work: Work,
+    *arguments: Any,
+    small: bool,
+    again: bool = False,
+    keep: int = 0,
 ) -> Job:
-    """The job with this key, started if there is none.
+    """The job with this key, started if there is none since the last import or decision.
 
-    With `again`, one that failed or finished on older data is started anew. One that still runs is left to
-    finish, or live data would restart it for ever.
+    With `again`, a finished one starts anew if it failed, or if it is older than `keep` and live readings have come.
+    Those never stop one that runs, or it might never finish.
     """
     with _turn:
         job = _jobs.get(key)
-        if not job or (again and job.done.is_set() and (job.error or job.state != snapshot.state)):
+        if job is None or job.edition != snapshot.edition or (again and job.is_spent(snapshot, keep)):
+            if job:
+                job.cancel()
             job = _jobs[key] = Job(snapshot, work, arguments, small=small)
         return job
 

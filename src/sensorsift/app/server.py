@@ -81,7 +81,7 @@ def _names_to_answer_to(host: str, public_url: str) -> list[str] | None:
 
 def _health(workspace: Workspace) -> tuple[str, int]:
     try:
-        settings.data_version(workspace.db)
+        settings.versions(workspace.db)
     except SensorsiftError:
         return "The database cannot be reached.\n", 503
     return "ok\n", 200

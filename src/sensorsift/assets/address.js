@@ -22,7 +22,7 @@
   };
   const asList = (value) => (value === true ? ["1"] : [value].flat().filter((item) => item || item === 0).map(String));
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-  let shown = {};
+  let shown = {}, sent = {};
 
   function go(changes) {
     if (Date.now() - dash.address.leftAt < 500) return; // a link within a clicked row wins
@@ -43,6 +43,9 @@
       const value = "value" in props || "checked" in props ? asList(props.value ?? props.checked) : undefined;
       // Every update costs the browser a render, which would hold up the plot.
       if (Object.keys(props).length === 1 && value && same(value, shown[name])) continue;
+      // Nor may a redraw for new readings undo what the user is typing.
+      if (same(props, sent[name]) && (!value || same(value, shown[name]))) continue;
+      sent[name] = props;
       if (value) shown[name] = value;
       dash.set_props("checked" in props ? { flag: name } : { param: name }, props);
     }
@@ -55,7 +58,7 @@
 
     path(pathname) {
       if (pathname === dash.address.current) return dash.no_update;
-      shown = {};
+      (shown = {}), (sent = {});
       for (const link of document.querySelectorAll("nav a")) link.classList.toggle("current", link.pathname === pathname);
       return (dash.address.current = pathname);
     },

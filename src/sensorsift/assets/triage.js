@@ -48,6 +48,10 @@
       if (!view?.figure) return;
       if (view.scope !== scope && listed.length) (listed = []), setPicked([]);
       scope = view.scope;
+      // New readings redraw the plane at the same address, and leave the sensor in view.
+      const frame = document.getElementById("triage-body");
+      if (frame?.dataset.address === location.search) return;
+      if (frame) frame.dataset.address = location.search;
       dash.set_props("triage-focus", { data: search?.sensor?.[0] ?? view.leader });
     },
 

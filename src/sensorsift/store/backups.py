@@ -65,9 +65,8 @@ def _copy(source: Database, target: Database) -> None:
         plant = dict(reader.execute(sa.select(schema.plant)).mappings().one())
         del plant["signing_key"]  # each store has its own, so a backup lets nobody forge a login
         # A version above both, so that a running server's caches go stale.
-        writer.execute(
-            schema.plant.update().values(plant | {"version": schema.plant.c.version + plant["version"] + 1})
-        )
+        above = schema.plant.c.version + plant["version"] + 1
+        writer.execute(schema.plant.update().values(plant | {"version": above, "edition": above}))
         if any(writer.scalar(sa.select(sa.exists().select_from(table))) for table in tables):
             raise BadInput(
                 f"{target.name} holds data, and a restore never overwrites. Name an empty store with --db."

@@ -22,20 +22,23 @@ ABANDONED_AFTER = 2 * DAY
 class Batch:
     """A context manager. Whatever is not published by the end of the block is removed."""
 
-    def __init__(self, db: Database, source: str, who: str) -> None:
-        self._db = db
+    def __init__(self, db: Database, source: str, who: str, *, live: bool = False) -> None:
+        """A live one is left out of the history, and its blocks are compacted."""
+        self._db, self._live = db, live
         self._codec = Codec()
         self._waiting: list[dict[str, Any]] = []
-        _discard(db, batch.c.at < now() - ABANDONED_AFTER)  # what a killed import left behind
+        self._is_published = False
+        if not live:
+            discard_abandoned(db)
         with db.writing() as connection:
-            statement = batch.insert().values(source=source, who=who, at=now()).returning(batch.c.id)
-            self.id: int = connection.execute(statement).scalar_one()
+            row = {"source": source, "who": who, "at": now(), "compacted": False if live else None}
+            self.id: int = connection.execute(batch.insert().values(row).returning(batch.c.id)).scalar_one()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if not isinstance(error, StoreUnavailable):
+        if not (self._is_published or isinstance(error, StoreUnavailable)):
             _discard(self._db, batch.c.id == self.id)
 
     def add(self, sensor_id: int, readings: Readings) -> None:
@@ -46,25 +49,32 @@ class Batch:
 
     def publish(self, changes: catalog.Changes, summary: dict[str, Any]) -> None:
         """Show the readings and the catalog's changes, all at once."""
-        self._flush()
         with self._db.writing() as connection:
-            version = next_version(connection)
+            version = next_version(connection, live=self._live and not changes)
+            if self._waiting:
+                connection.execute(block.insert(), self._waiting)
             connection.execute(
                 batch.update().where(batch.c.id == self.id).values(published=version, summary=summary)
             )
             catalog.apply(connection, changes)
+        self._is_published = True
 
     def _flush(self) -> None:
-        if self._waiting:
-            with self._db.writing() as connection:
-                connection.execute(block.insert(), self._waiting)
-            self._waiting = []
+        with self._db.writing() as connection:
+            connection.execute(block.insert(), self._waiting)
+        self._waiting = []
+
+
+def discard_abandoned(db: Database) -> None:
+    """What a killed import or watcher left behind."""
+    _discard(db, batch.c.at < now() - ABANDONED_AFTER)
 
 
 def _discard(db: Database, which: sa.ColumnElement[bool]) -> None:
     unpublished = sa.and_(which, batch.c.published.is_(None))
     with db.writing() as connection:
-        _delete(connection, connection.scalars(sa.select(batch.c.id).where(unpublished)).all())
+        if ids := connection.scalars(sa.select(batch.c.id).where(unpublished)).all():
+            _delete(connection, ids)
 
 
 @dataclass(frozen=True)
@@ -78,10 +88,10 @@ class Entry:
 
 
 def history(db: Database, count: int = 1000) -> list[Entry]:
-    """The published batches, newest first."""
+    """The published imports, newest first."""
     columns = batch.c["id", "source", "who", "at", "summary"]
     query = sa.select(*columns, batch.c.withdrawn.is_not(None).label("undone")).where(
-        batch.c.published.is_not(None)
+        batch.c.published.is_not(None), batch.c.compacted.is_(None)
     )
     with db.reading() as connection:
         return [
@@ -113,15 +123,21 @@ def sensors_only_in(db: Database, batch_id: int) -> set[int]:
         )
 
 
-def erase(db: Database, ids: Sequence[int]) -> None:
-    """Remove batches for good."""
-    with db.writing() as connection:
+def sensors_from(db: Database, source: str) -> set[int]:
+    with db.reading() as connection:
+        return set(
+            connection.scalars(sa.select(block.c.sensor_id).join(batch).filter_by(source=source).distinct())
+        )
+
+
+def erase(db: Database, source: str) -> None:
+    """Remove all batches of a source for good."""
+    with db.writing(alone=True) as connection:
         next_version(connection)
-        _delete(connection, ids)
+        _delete(connection, sa.select(batch.c.id).where(batch.c.source == source))
 
 
-def _delete(connection: sa.Connection, ids: Sequence[int]) -> None:
-    if ids:
-        connection.execute(block.delete().where(block.c.batch_id.in_(ids)))
-        connection.execute(batch_undo.delete().where(batch_undo.c.batch_id.in_(ids)))
-        connection.execute(batch.delete().where(batch.c.id.in_(ids)))
+def _delete(connection: sa.Connection, ids: Sequence[int] | sa.Select[int]) -> None:
+    connection.execute(block.delete().where(block.c.batch_id.in_(ids)))
+    connection.execute(batch_undo.delete().where(batch_undo.c.batch_id.in_(ids)))
+    connection.execute(batch.delete().where(batch.c.id.in_(ids)))

@@ -15,7 +15,7 @@ from sensorsift.store import schema
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.stem for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-_MIGRATION_LOCK = 0x51F7
+_TURN = 0x51F7
 # Set while a viewer's request is served, so that a forgotten check of the role lets no change through.
 READ_ONLY = ContextVar("read_only", default=False)
 
@@ -36,13 +36,15 @@ def parse_address(address: str) -> sa.URL:
         raise BadInput(
             "A database is named as sqlite:///plant.db or postgresql://user@host/name. Write @ in a password as %40."
         )
-    return url
+    return url.set(database=str(Path(str(url.database)).absolute()))
 
 
 def make_engine(url: sa.URL) -> sa.Engine:
     if url.drivername == "sqlite":
         return sa.create_engine(url, max_overflow=30, connect_args={"timeout": 60, "isolation_level": None})
-    waits = {} if "connect_timeout" in url.query else {"connect_timeout": 10}
+    # Without keepalives, a server that vanishes from the network would be waited for for hours.
+    waits = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    waits = {name: value for name, value in waits.items() if name not in url.query}
     return sa.create_engine(url, pool_pre_ping=True, max_overflow=30, connect_args=waits)
 
 
@@ -66,7 +68,8 @@ def connected(engine: sa.Engine) -> Iterator[sa.Connection]:
 
 class Database:
     def __init__(self, address: str) -> None:
-        self.address, self.engine = address, make_engine(parse_address(address))
+        self.engine = make_engine(parse_address(address))
+        self.address = self.engine.url.render_as_string(hide_password=False)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
@@ -80,12 +83,15 @@ class Database:
         return connected(self.engine)
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
+    def writing(self, *, alone: bool = False) -> Iterator[sa.Connection]:
+        """Those that write `alone` take turns, also on PostgreSQL."""
         if READ_ONLY.get():
             raise NotAllowed("A viewer can look, and change nothing.")
         with self.reading() as connection, connection.begin():
             if self.is_sqlite:  # take the write lock first: a reader that turns writer is refused, not queued
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif alone:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_TURN)))
             yield connection
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
@@ -109,9 +115,7 @@ class Database:
 
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with self.writing() as connection:
-            if not self.is_sqlite:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        with self.writing(alone=True) as connection:
             settings.attributes["connection"] = connection
             command.upgrade(settings, "head")
 

@@ -12,6 +12,7 @@ from sensorsift.errors import BadInput
 from sensorsift.plant.readings import Overview, Readings, merge
 from sensorsift.plant.sensors import LONGEST_HOLD, Sensor
 from sensorsift.plant.time import ALL_TIME, Period
+from sensorsift.store.block_cache import BlockCache
 from sensorsift.store.blocks import Codec
 from sensorsift.store.database import Database
 from sensorsift.store.schema import Time, batch, block, sensor
@@ -64,8 +65,8 @@ def in_chunks(sensors: Sequence[Sensor], extents: Mapping[int, Extent]) -> Itera
 class BlockReader:
     """Reads the store as it was at one data version, whatever is published meanwhile."""
 
-    def __init__(self, db: Database, version: int) -> None:
-        self.db, self.version = db, version
+    def __init__(self, db: Database, version: int, cache: BlockCache | None = None) -> None:
+        self.db, self.version, self._cache = db, version, cache
         self._extents = lru_cache(8)(self._find_extents)
         self._visible = sa.and_(
             batch.c.published <= self.version,
@@ -182,12 +183,12 @@ class BlockReader:
                     query.where(column.in_(ids[first : first + SENSORS_AT_ONCE]))
                 ).all()
 
-    def _last_block_end(self, period: Period) -> sa.ScalarSelect[Any]:
-        """For the enclosing query's sensor, the end of its last block that ends within the period."""
+    def _last_block_end(self, period: Period, fewest: int = 1) -> sa.ScalarSelect[Any]:
+        """For the enclosing query's sensor, the end of its last block of so many readings within the period."""
         return (
             sa.select(block.c.last_time)
             .join(batch)
-            .where(block.c.sensor_id == sensor.c.id, self._visible)
+            .where(block.c.sensor_id == sensor.c.id, self._visible, block.c["count"] >= fewest)
             .where(block.c.last_time >= period.start, block.c.last_time < period.end)
             .order_by(block.c.last_time.desc())
             .limit(1)
@@ -197,13 +198,13 @@ class BlockReader:
     def _payloads(self, sensors: Sequence[Sensor], period: Period, lead_in: int) -> Sequence[Any]:
         ids = [entry.id for entry in sensors]
         query = (
-            sa.select(block.c.sensor_id, batch.c.published, block.c.first_time, block.c.payload)
+            sa.select(block.c.sensor_id, batch.c.published, block.c.first_time)
             .join(batch)
             .where(self._visible, block.c.first_time < period.end)
         )
         if lead_in:
             before = Period(period.start - LONGEST_HOLD, period.start)
-            since = sa.func.coalesce(self._last_block_end(before), sa.literal(period.start, Time))
+            since = sa.func.coalesce(self._last_block_end(before, lead_in), sa.literal(before.start, Time))
             starts = sa.select(sensor.c.id, since.label("since")).where(sensor.c.id.in_(ids))
             lead = starts.cte("lead_in").prefix_with("MATERIALIZED")
             query = query.join(
@@ -213,4 +214,6 @@ class BlockReader:
         else:
             query = query.where(block.c.sensor_id.in_(ids), block.c.last_time >= period.start)
         with self.db.reading() as connection:
-            return connection.execute(query).all()
+            if self._cache and (rows := self._cache.rows(connection, query)) is not None:
+                return rows
+            return connection.execute(query.add_columns(block.c.payload)).all()

@@ -35,12 +35,14 @@ def _who_and_when() -> list[Column[Any]]:
 metadata = sa.MetaData()
 
 # One row. `version` rises with every change to readings or catalog, and keys the caches.
+# `edition` is the last version that was more than live readings.
 plant = sa.Table(
     "sift_plant",
     metadata,
     Column("id", sa.Integer, primary_key=True, autoincrement=False),
     _required("version", sa.BigInteger),
     *(_required(name, sa.Text) for name in ("zone", "shifts", "signing_key")),
+    Column("edition", sa.BigInteger),
 )
 
 # An import reserves ids for its new sensors, and lists them only when it is published.
@@ -63,6 +65,7 @@ sensor = sa.Table(
 )
 
 # A batch is visible in the versions from `published` up to `withdrawn`.
+# `compacted` is empty for an import. For live readings it says whether their small blocks have been merged.
 batch = sa.Table(
     "sift_batch",
     metadata,
@@ -72,10 +75,11 @@ batch = sa.Table(
     Column("published", sa.BigInteger),
     Column("withdrawn", sa.BigInteger),
     Column("summary", sa.JSON),
+    Column("compacted", sa.Boolean, index=True),
     sqlite_autoincrement=True,
 )
 
-# Min, max and mean are of the usable readings. The payload comes last, so SQLite reads summaries without it.
+# Min, max and mean are of the usable readings. The payload comes after them, so SQLite reads them without it.
 block = sa.Table(
     "sift_block",
     metadata,
@@ -221,4 +225,46 @@ baseline = sa.Table(
     _required("asset", sa.Text),
     Column("model", sa.JSON(none_as_null=True)),
     *_who_and_when(),
+)
+
+# A watcher's last sign of life, under the names of its sources.
+watcher = sa.Table(
+    "sift_watcher",
+    metadata,
+    Column("name", sa.Text, primary_key=True),
+    _required("at", Time),
+    _required("stopped", sa.Boolean),
+    _required("problems", sa.JSON),
+)
+
+# The watcher's latest result of each kind, as JSON. It can be worked out again at any time.
+result = sa.Table(
+    "sift_result",
+    metadata,
+    Column("name", sa.Text, primary_key=True),
+    _required("edition", sa.Text),
+    _required("at", Time),
+    _required("content", sa.Text),
+)
+
+# A message or file that the watcher set aside.
+reject = sa.Table(
+    "sift_reject",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("at", Time),
+    *(_required(name, sa.Text) for name in ("source", "reason")),
+    _required("content", sa.LargeBinary),
+)
+
+# An urgent finding that is posted to the webhook. `seen` is the last time in the data at which it went on.
+alert = sa.Table(
+    "sift_alert",
+    metadata,
+    Column("id", sa.Integer, primary_key=True),
+    _required("family", sa.Text),
+    _required("sensor_ids", sa.JSON),
+    _required("seen", Time),
+    _required("body", sa.JSON),
+    *(Column(name, Time) for name in ("tried", "posted")),
 )

@@ -15,6 +15,9 @@ class Verdict(StrEnum):
 HEALTH = "health"
 """The kind of a saved baseline's fault, which is of a whole asset."""
 
+URGENT = 60
+"""From this score on."""
+
 _URGENCY = {Verdict.PROCESS: 70, Verdict.FEED: 65, Verdict.UNCLEAR: 45, Verdict.INSTRUMENT: 35}
 
 
@@ -42,7 +45,10 @@ class Finding:
         )
         return round((score - 15 * (self.until is not None)) * (0.1 if self.event else 1), 2)
 
+    @property
+    def family(self) -> str:
+        return "feed" if self.verdict is Verdict.FEED else HEALTH if self.kind == HEALTH else "fault"
+
     def is_same_as(self, other: "Finding") -> bool:
         """A fault's kind can change as it goes on, so a shared sensor is enough."""
-        families = {(own.verdict is Verdict.FEED, own.kind == HEALTH) for own in (self, other)}
-        return len(families) == 1 and not set(self.sensors).isdisjoint(other.sensors)
+        return self.family == other.family and not set(self.sensors).isdisjoint(other.sensors)

@@ -23,8 +23,17 @@ def default_step(spacing: int, length: int) -> int:
     return spacing if length <= spacing * USUAL_STEPS else round_up(length / USUAL_STEPS)
 
 
-def build_grid(sensors: Sequence[Sensor], readings: Iterable[Readings], period: Period, step: int) -> Grid:
-    """`readings` follows the order of `sensors`, and may begin before the period so that values are held."""
+def build_grid(
+    sensors: Sequence[Sensor],
+    readings: Iterable[Readings],
+    period: Period,
+    step: int,
+    standard: float | None = None,
+) -> Grid:
+    """`readings` follows the order of `sensors`, and may begin before the period so that values are held.
+
+    For a part of a group, `standard` is the whole group's.
+    """
     steps = -(-period.length // step)
     if steps > MOST_STEPS or steps * len(sensors) > MOST_VALUES:
         raise BadInput(
@@ -38,21 +47,25 @@ def build_grid(sensors: Sequence[Sensor], readings: Iterable[Readings], period: 
         if sensor.kind is Kind.COUNTER:
             own = increments(own, step)
         facts[row] = _place(own.times, own.values, own.is_bad, period.start, step, hold, values[row])
+    standard = standard or standard_of(facts)
+    statuses, live = statuses_of(facts, standard), np.zeros(steps, bool)
+    for status, own_values in zip(statuses, values, strict=True):
+        if status is Status.ANALYSED:
+            live |= ~np.isnan(own_values)
+    return Grid(period, step, values, facts, standard, statuses, live)
+
+
+def standard_of(facts: FloatArray) -> float:
+    """The steps that the best-covered tenth has, so that many dead sensors cannot vouch for each other."""
+    reached = facts[:, :2].sum(axis=1)
+    return float(np.quantile(reached[reached > 0], 0.9, method="higher")) if reached.any() else 1
+
+
+def statuses_of(facts: FloatArray, standard: float) -> list[Status]:
     filled, flagged, varies = facts.T
-    # The best-covered tenth sets the standard, so that many dead sensors cannot vouch for each other.
-    reached = (filled + flagged)[filled + flagged > 0]
-    peers = np.quantile(reached, 0.9, method="higher") if len(reached) else 1
-    enough = filled >= peers / 2
-    codes = np.select(
-        [enough & (varies > 0), enough, (filled + flagged >= peers / 2) | (flagged > filled)], [0, 1, 2], 3
-    )
-    statuses = [
-        (Status.ANALYSED, Status.CONSTANT, Status.BAD_QUALITY, Status.NO_DATA)[code] for code in codes
-    ]
-    live = np.zeros(steps, bool)
-    for analysed in np.flatnonzero(codes == 0):
-        live |= ~np.isnan(values[analysed])
-    return Grid(period, step, values, statuses, np.minimum(filled / peers, 1), live, bool(len(reached)))
+    enough, is_flagged = filled >= standard / 2, (filled + flagged >= standard / 2) | (flagged > filled)
+    codes = np.select([enough & (varies > 0), enough, is_flagged], [0, 1, 2], 3)
+    return [(Status.ANALYSED, Status.CONSTANT, Status.BAD_QUALITY, Status.NO_DATA)[code] for code in codes]
 
 
 def increments(counter: Readings, step: int) -> Readings:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -24,12 +25,21 @@ class Grid:
     period: Period
     step: int
     values: FloatArray
+    facts: FloatArray
+    """For each sensor: its steps with a value, those with only bad readings, and whether it varies."""
+    standard: float
+    """The steps that its peers have."""
     statuses: list[Status]
-    coverage: FloatArray
-    """The share of steps with a value, of the steps that the sensor's peers have."""
     live_steps: BoolArray
     """The steps that at least one analysed sensor has."""
-    has_readings: bool
+
+    @property
+    def has_readings(self) -> bool:
+        return bool(self.facts[:, :2].any())
+
+    @cached_property
+    def coverage(self) -> FloatArray:
+        return np.minimum(self.facts[:, 0] / self.standard, 1)
 
     def rows(self, status: Status) -> IntArray:
         return np.flatnonzero([own is status for own in self.statuses])

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from typer import Option
 
-from sensorsift.app.cli.commands import AsJson, command
+from sensorsift.app.cli.commands import AsJson, Scheduler, command
 from sensorsift.app.cli.output import note, print_csv, print_json, print_table, say
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.time import iso, show_duration
@@ -28,23 +28,27 @@ def describe(fleet: "Fleet", zone: ZoneInfo) -> str:
 
 @command("features")
 def features(
-    workspace: "Workspace", selection: Selection, window: Window = None, as_json: AsJson = False
+    workspace: "Workspace",
+    selection: Selection,
+    window: Window = None,
+    scheduler: Scheduler = "",
+    as_json: AsJson = False,
 ) -> None:
     """Print each analysed sensor's features as CSV. Temperatures are in kelvin."""
-    from collections import Counter
-
     import pandas as pd
 
+    from sensorsift.app.cluster import on_cluster
     from sensorsift.app.workflows.fleet import each_fleet
 
     tables = []
-    for fleet in each_fleet(workspace.snapshot(), selection, window):
-        if isinstance(fleet, str):
-            note(fleet)
-            continue
-        counts = ", ".join(f"{n:,} {status}" for status, n in Counter(fleet.statuses.values()).items())
-        note(" ".join([describe(fleet, workspace.zone), f"Sensors: {counts}.", *fleet.notes]))
-        tables.append(fleet.features)
+    with on_cluster(workspace.snapshot(), scheduler) as snapshot:
+        for fleet in each_fleet(snapshot, selection, window):
+            if isinstance(fleet, str):
+                note(fleet)
+                continue
+            counts = ", ".join(f"{n:,} {status}" for status, n in Counter(fleet.statuses.values()).items())
+            note(" ".join([describe(fleet, snapshot.zone), f"Sensors: {counts}.", *fleet.notes]))
+            tables.append(fleet.features)
     table = pd.concat(tables).reset_index()
     if as_json:
         print_json({"sensors": table.to_dict("records")})
@@ -108,15 +112,18 @@ def triage(
 
 
 @command("findings")
-def findings(workspace: "Workspace", selection: Selection, as_json: AsJson = False) -> None:
+def findings(
+    workspace: "Workspace", selection: Selection, scheduler: Scheduler = "", as_json: AsJson = False
+) -> None:
     """Say what is odd, why, and whether it is the sensor or the process. The most urgent comes first."""
     from sensorsift.analytics.grid.results import Status
+    from sensorsift.app.cluster import on_cluster
     from sensorsift.app.workflows.excluding import in_force
     from sensorsift.app.workflows.finding import survey
     from sensorsift.app.workflows.reviewing import is_muted, with_reviews
 
-    snapshot = workspace.snapshot()
-    result = survey(snapshot, selection)
+    with on_cluster(workspace.snapshot(), scheduler) as snapshot:
+        result = survey(snapshot, selection)
     period, excluded = result.period, in_force(snapshot, result.period.end)
     listed = with_reviews(snapshot, [f for f in result.findings if not is_muted(f, excluded)], period.end)
     statuses = Counter(

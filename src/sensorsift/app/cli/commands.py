@@ -18,6 +18,9 @@ app = typer.Typer(
 )
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Scheduler = Annotated[
+    str, Option(metavar="ADDRESS", envvar="SENSORSIFT_SCHEDULER", help="Run on this Dask cluster.")
+]
 
 _STORE = {
     "db": (str, Option(metavar="URL", envvar="SENSORSIFT_DB", help="sqlite:///file or postgresql://...")),

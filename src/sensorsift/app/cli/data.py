@@ -21,6 +21,8 @@ DayFirst = Annotated[bool, Option("--dayfirst", help="03.04.2024 is 3 April.")]
 MonthFirst = Annotated[bool, Option("--monthfirst", help="03/04/2024 is 4 March.")]
 YearFirst = Annotated[bool, Option("--yearfirst", help="24-04-03 is 3 April 2024.")]
 Decimal = Annotated[DecimalMark | None, Option(help="The decimal mark, where 1,234 leaves it open.")]
+Keys = Annotated[list[str] | None, Option(metavar="COLUMN", help="It names a row's asset or sensor.")]
+QualityOption = Annotated[QualityCodes | None, Option(help="What the numbers for quality mean.")]
 Encoding = Annotated[str | None, Option(help="Such as cp1251, if not UTF-8, UTF-16 or Windows-1252.")]
 
 
@@ -37,14 +39,12 @@ def import_(
     files: Annotated[list[Path], Argument(help="CSV, text, xlsx or Parquet, also gzipped.")],
     unit: Annotated[str, Option(help="For the sensors that the files give no unit.")] = "",
     group: Annotated[str, Option(help="Put these sensors in this group.")] = "",
-    key: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="It names a row's asset or sensor.")
-    ] = None,
+    key: Keys = None,
     dayfirst: DayFirst = False,
     monthfirst: MonthFirst = False,
     yearfirst: YearFirst = False,
     decimal: Decimal = None,
-    quality: Annotated[QualityCodes | None, Option(help="What the quality column's numbers mean.")] = None,
+    quality: QualityOption = None,
     encoding: Encoding = None,
     sheet: Annotated[str | None, Option(help="One sheet of a workbook, not all.")] = None,
     keep_last: Annotated[

@@ -33,6 +33,7 @@ def serve(
 def demo(
     port: Port = 8050,
     browser: Annotated[bool, Option(help="Open the dashboard in a browser.")] = True,
+    live: Annotated[bool, Option(help="Add a reading to each sensor every minute.")] = True,
     db: Annotated[str | None, Option(metavar="URL", help="An empty store, if not the demo's own.")] = None,
     tz: Annotated[str | None, Option(metavar="ZONE", envvar="SENSORSIFT_TZ", help="Plant time.")] = None,
 ) -> None:
@@ -41,12 +42,24 @@ def demo(
     import webbrowser
     from threading import Thread
 
+    from sensorsift.app.demo.feed import Feed
     from sensorsift.app.demo.loading import open_demo
+    from sensorsift.app.live.refresher import Schedule
+    from sensorsift.app.live.watcher import Watcher
     from sensorsift.app.server import run
 
+    workspace = open_demo(db, tz)
+    watcher = Watcher(workspace, Schedule())
+    watcher.add_feed("the simulated plant", Feed(workspace).take_in, 2)
+
     def announce(address: str) -> None:
+        if live:
+            watcher.start()
         note(f"Serving the simulated plant at {address}")
         if browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    run(open_demo(db, tz), "127.0.0.1", port, announce)
+    try:
+        run(workspace, "127.0.0.1", port, announce)
+    finally:
+        watcher.stop()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sensorsift.app.cli.commands import AsJson, command
+from sensorsift.app.cli.commands import AsJson, Scheduler, command
 from sensorsift.app.cli.output import note, print_json, print_table, progress_bar, say
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Selection
@@ -114,9 +114,11 @@ def trend(
     rated: Rated = "",
     eta3: Eta3 = "",
     rule: Rules = None,
+    scheduler: Scheduler = "",
     as_json: AsJson = False,
 ) -> None:
     """Say which sensors rise or fall once load and season are removed, the most urgent first."""
+    from sensorsift.app.cluster import on_cluster
     from sensorsift.app.workflows import trend_words
     from sensorsift.app.workflows.trending import rank_trends
 
@@ -124,7 +126,7 @@ def trend(
     asked = _tuning(
         driver=driver, covariate=covariate, window=window, rated=rated, eta3=eta3, rule=rule, method=method
     )
-    with progress_bar() as progress:
+    with on_cluster(snapshot, scheduler), progress_bar() as progress:
         ranking = rank_trends(snapshot, selection, asked, progress)
     note(f"{ranking.period.describe(snapshot.zone)}.")
     rows = [trend_words.as_json(outcome, snapshot.zone) for outcome in ranking.outcomes]

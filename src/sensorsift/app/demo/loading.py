@@ -26,8 +26,9 @@ def open_demo(address: str | None, zone: str | None) -> Workspace:
         from sensorsift.app.demo.pot_room import simulate_pot_room
 
         end = (now() // MINUTE + 1) * MINUTE
-        store_simulations(workspace, simulate_pot_room(end), simulate_hydro(end))
-        batches.erase(workspace.db, [entry.id for entry in earlier])
+        simulations = simulate_pot_room(end), simulate_hydro(end)
+        batches.erase(workspace.db, SOURCE)
+        store_simulations(workspace, *simulations)
     return workspace
 
 

@@ -11,6 +11,7 @@ from dash.exceptions import PreventUpdate
 from sensorsift.analytics.traces.thinning import thin
 from sensorsift.app.pages.wiring import (
     CHANGED,
+    FRESH,
     changed,
     go,
     in_browser,
@@ -125,8 +126,9 @@ def _health(plant: Snapshot, query: Query) -> tuple[Health, str]:
     Input(*QUERY),
     Input("health-zoom", "data"),
     Input(*CHANGED),
+    Input(*FRESH),
 )
-def show_health(query: Query | None, zoom: list[float] | None, _: object) -> tuple[Any, ...]:
+def show_health(query: Query | None, zoom: list[float] | None, *_: object) -> tuple[Any, ...]:
     if query is None:
         raise PreventUpdate
     plant = snapshot()

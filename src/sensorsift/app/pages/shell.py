@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, callback, dcc, html, set_props
+from dash import ALL, Input, Output, State, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from sensorsift.app import access
 from sensorsift.app.pages import data, event_form, handover, health, overview, prepare, traces, trends, triage
-from sensorsift.app.pages.wiring import in_browser, snapshot, who
+from sensorsift.app.pages.wiring import FRESH, in_browser, snapshot, who
 from sensorsift.components.controls import notice
 from sensorsift.errors import StoreUnavailable
 
@@ -39,7 +39,8 @@ def layout() -> Component:
         [
             dcc.Location("address", refresh=False),
             dcc.Store("path"),
-            dcc.Store("changed"),
+            *(dcc.Store(name) for name in ("changed", "fresh", "poll", "state")),
+            dcc.Interval("clock", 5000),
             *(dcc.Store({"shown": by}) for by in ("page", "panel")),
             event_form.layout(),
             dcc.Download("download"),
@@ -68,6 +69,7 @@ def show_page(path: str) -> Component:
     if path not in PAGES:
         return notice("There is no such page. Choose one above.")
     try:
+        set_props("state", {"data": snapshot().state})
         if path != "/data" and not snapshot().sensors:
             set_props("address", {"pathname": "/data", "search": ""})
             return html.Div()
@@ -76,6 +78,18 @@ def show_page(path: str) -> Component:
         return notice(str(error), html.A("Try again", href=""))
 
 
+@callback(Input("poll", "data"), State("state", "data"), prevent_initial_call=True)
+def notice_news(_: object, known: str | None) -> None:
+    try:
+        state = snapshot().state
+    except StoreUnavailable:
+        state = "away"
+    if state != known:
+        set_props("state", {"data": state})
+        set_props(FRESH[0], {"data": state})
+
+
+in_browser("live.poll", Output("poll", "data"), Input("clock", "n_intervals"), prevent_initial_call=True)
 in_browser("address.path", Output("path", "data"), Input("address", "pathname"))
 in_browser("address.answer", Input({"shown": ALL}, "data"))
 in_browser("address.change", Input({"param": ALL}, "value"), Input({"flag": ALL}, "checked"))

@@ -28,6 +28,8 @@ Action = Callable[..., None]
 
 SELECTION = ("sensors", "group", "asset", "from", "to", "last", "step")
 CHANGED = ("changed", "data")
+# It changes when the store has, by live readings or by another user. A page redraws, and keeps zoom and selection.
+FRESH = ("fresh", "data")
 
 
 def workspace() -> Workspace:
@@ -39,7 +41,7 @@ def who() -> str:
 
 
 def snapshot() -> Snapshot:
-    return workspace().snapshot()
+    return workspace().recent()
 
 
 def in_browser(function: str, *dependencies: Any, **options: Any) -> None:
@@ -135,13 +137,14 @@ def job_key(name: str, query: Query, *, without: str = "") -> str:
     return name + search({key: query[key] for key in sorted(query) if key != without})
 
 
-def follow(id_: str, job: Job) -> bool:
+def follow(id_: str, job: Job | None) -> bool:
     """Show a job's progress in `controls.job_status`, whose tick calls back until it is done. Is it?"""
-    done = job.done.wait(0.3)
+    done = job is None or job.done.wait(0.3)
     dash.set_props(f"{id_}-job", {"hidden": done})
     dash.set_props(f"{id_}-tick", {"disabled": done})
-    dash.set_props(f"{id_}-doing", {"children": job.doing})
-    dash.set_props(f"{id_}-bar", {"value": 100 * (1 if job.share is None else job.share)})
+    if job and not done:
+        dash.set_props(f"{id_}-doing", {"children": job.doing})
+        dash.set_props(f"{id_}-bar", {"value": 100 * (1 if job.share is None else job.share)})
     return done
 
 

@@ -118,16 +118,10 @@ def _survey(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection)
     period = select_period(snapshot, sensors, selection, DAY)
     set_aside = {s.name: f"Its kind is {s.kind}" for s in sensors if not is_compared(s, selection)}
     limited = [s for s in sensors if s.name in set_aside and (s.low is not None or s.high is not None)]
-    set_aside |= {
-        s.name: "Out of service"
-        for s in sensors
-        if snapshot.events and is_out_of_service(snapshot, s, period)
-    }
-    groups = [
-        _gather(snapshot, batch, selection, period)
-        for members in by_group([s for s in sensors if s.name not in set_aside]).values()
-        for batch in _batches(members)
-    ]
+    set_aside |= {s.name: "Out of service" for s in sensors if is_out_of_service(snapshot, s, period)}
+    judged = by_group([sensor for sensor in sensors if sensor.name not in set_aside])
+    batches = [batch for members in judged.values() for batch in _batches(members)]
+    groups = list(snapshot.spread(partial(_gather, selection=selection, period=period), batches))
     frame = groups[0].frame if groups else Frame(period, period.start, MINUTE, snapshot.zone)
     habit = partial(is_habit, snapshot)
     everyone = [own for group in groups for own in group.inspections]

@@ -6,23 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sensorsift.analytics.compiled import CORES
-from sensorsift.analytics.features.extract import default_period, extract
-from sensorsift.analytics.grid.build import without_gaps
 from sensorsift.analytics.grid.results import Grid, Status
-from sensorsift.app.workflows.gridding import ENOUGH_STEPS, read_grid
+from sensorsift.app.workflows.gridding import ENOUGH_STEPS, lay_out
 from sensorsift.app.workflows.logbook import is_out_of_service
-from sensorsift.app.workflows.selecting import by_group, select_sensors
+from sensorsift.app.workflows.measuring import FEWEST_STEPS, measure
+from sensorsift.app.workflows.selecting import by_group, no_readings, select_sensors
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput
-from sensorsift.plant.arrays import FloatArray
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.sensors import Kind, Sensor
 from sensorsift.plant.time import Period, round_up, show_duration
-from sensorsift.plant.units import KELVIN, is_temperature, standard_unit
-
-FEWEST_STEPS = 24
-VALUES_AT_ONCE = 1_200_000
+from sensorsift.plant.units import standard_unit
 
 
 class TooShort(BadInput):
@@ -53,7 +47,7 @@ class Fleet:
 
     @property
     def nbytes(self) -> int:
-        return self.grid.values.nbytes
+        return self.grid.values.nbytes + self.features.size * 8
 
 
 @remembered
@@ -72,11 +66,11 @@ def is_compared(sensor: Sensor, selection: Selection) -> bool:
 
 
 def each_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> Iterator[Fleet | str]:
-    """Each group's fleet, or why it has none. Raises if no group has one."""
+    """Each group's fleet without the grid's values, or why it has none. Raises if no group has one."""
     parts, failures = group_selections(snapshot, selection), []
     for part in parts:
         try:
-            yield load_fleet(snapshot, part, window)
+            yield load_fleet(snapshot, part, window, keep_values=False)
         except BadInput as error:
             failures.append(error)
             if len(failures) == len(parts):
@@ -85,7 +79,9 @@ def each_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> 
 
 
 @remembered
-def load_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> Fleet:
+def load_fleet(
+    snapshot: Snapshot, selection: Selection, window: int | None, *, keep_values: bool = True
+) -> Fleet:
     """`selection` names a group."""
     selected = select_sensors(snapshot, selection)
     compared = [sensor for sensor in selected if is_compared(sensor, selection)]
@@ -95,22 +91,21 @@ def load_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> 
             "The chosen sensors are all states, angles or setpoints. "
             "Name each one exactly to compare them, or change their kind in the catalog."
         )
-    period, grid = read_grid(snapshot, compared, selection)
-    rows = grid.rows(Status.ANALYSED)
-    steps = int(grid.live_steps.sum()) if len(rows) else grid.values.shape[1]
-    if steps < FEWEST_STEPS:
-        raise TooShort(steps, grid.step)
-    window = default_period(grid.step, steps) if window is None else window
-    analysed = [compared[row] for row in rows]
-    in_kelvin = all(is_temperature(sensor.unit) for sensor in analysed)
-    parts, size = [], max(VALUES_AT_ONCE // steps, CORES)
-    for first in range(0, max(len(rows), 1), size):
-        part = slice(first, first + size)
-        values = without_gaps(grid, rows[part]) if len(rows) else np.empty((0, steps))
-        parts.append(extract(_to_kelvin(values, analysed[part]) if in_kelvin else values, window))
-    features = pd.concat(parts).set_axis(pd.Index([s.name for s in analysed], object, name="sensor"))
-    statuses = dict(zip((sensor.name for sensor in compared), grid.statuses, strict=True))
+    layout = lay_out(snapshot, compared, selection)
+    period = layout.period
     idle = [sensor for sensor in compared if is_out_of_service(snapshot, sensor, period)]
+    if len(idle) == len(compared):
+        raise BadInput(
+            "All the chosen sensors are out of service in this period. Choose others, or another period."
+        )
+    measured = measure(snapshot, compared, layout, window, keep_values=keep_values)
+    grid, features, in_kelvin = measured.grid, measured.features, measured.are_temperatures
+    if not grid.has_readings:
+        raise no_readings(snapshot, compared, period)
+    if features is None:
+        raise TooShort(measured.assumed.steps, grid.step)
+    analysed = [compared[row] for row in grid.rows(Status.ANALYSED)]
+    statuses = dict(zip((sensor.name for sensor in compared), grid.statuses, strict=True))
     set_aside = {sensor.name: f"Its kind is {sensor.kind}" for sensor in others} | {
         s.name: "Out of service" for s in idle
     }
@@ -127,18 +122,11 @@ def load_fleet(snapshot: Snapshot, selection: Selection, window: int | None) -> 
         statuses,
         set_aside,
         grid,
-        window,
+        measured.window,
         features,
         in_kelvin,
         notes,
     )
-
-
-def _to_kelvin(values: FloatArray, sensors: list[Sensor]) -> FloatArray:
-    factors = np.array([KELVIN[standard_unit(sensor.unit)] for sensor in sensors]).reshape(-1, 2)
-    values *= factors[:, :1]
-    values += factors[:, 1:]
-    return values
 
 
 def _notes(

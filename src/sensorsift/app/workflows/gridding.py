@@ -6,19 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensorsift.analytics.grid.build import build_grid, default_step
-from sensorsift.analytics.grid.results import Grid
+from sensorsift.analytics.grid.build import default_step
 from sensorsift.analytics.spacing import LEAD_IN, usual_spacing
-from sensorsift.app.workflows.logbook import in_service, is_out_of_service
-from sensorsift.app.workflows.selecting import no_readings, select_period, with_readings
+from sensorsift.app.workflows.selecting import select_period, with_readings
 from sensorsift.app.workflows.workspace import Snapshot
-from sensorsift.errors import BadInput
 from sensorsift.plant.arrays import IntArray
-from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.time import ALL_TIME, DAY, Period
-from sensorsift.store.readings import Steps
 
 ENOUGH_STEPS = 200
 SAMPLE = 32
@@ -48,25 +43,6 @@ def lay_out(
     filled = with_readings(snapshot, sensors, period)
     step = selection.step or default_step(spacing, filled.length)
     return Layout(period, Period(filled.start - (filled.start - period.start) % step, filled.end), step)
-
-
-def read_grid(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection) -> tuple[Period, Grid]:
-    """The period as chosen, and a grid over the part of it that has readings."""
-    period, span, step = lay_out(snapshot, sensors, selection)
-    idle = {sensor.name for sensor in sensors if is_out_of_service(snapshot, sensor, period)}
-    if len(idle) == len(sensors):
-        raise BadInput(
-            "All the chosen sensors are out of service in this period. Choose others, or another period."
-        )
-    stored = snapshot.read(sensors, period, lead_in=LEAD_IN, steps=Steps(span.start, step))
-    readings = (
-        Readings.empty() if sensor.name in idle else in_service(snapshot, sensor, own, period)
-        for sensor, own in zip(sensors, stored, strict=True)
-    )
-    grid = build_grid(sensors, readings, span, step)
-    if not grid.has_readings:
-        raise no_readings(snapshot, sensors, period)
-    return period, grid
 
 
 def _sample_times(

@@ -22,6 +22,8 @@ from sensorsift.store.files.options import ReadOptions
 from sensorsift.store.files.reader import Delivery
 
 READINGS_AT_ONCE = 2_000_000
+# More will come, so a guess at a live sensor's kind can wait for better evidence.
+FEWEST_LIVE_VALUES = 100
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Request:
     """For the sensors that the files give none."""
     group: str = ""
     dry_run: bool = False
+    live: bool = False
 
 
 @dataclass
@@ -107,7 +110,7 @@ class Summary:
 
 
 def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progress) -> Summary:
-    with Delivery(request.options, lambda name: _stored_name(snapshot, name)) as delivery:
+    with Delivery(request.options, lambda name: stored_name(snapshot, name)) as delivery:
         delivery.read(request.paths, lambda size: progress(f"Reading files: {size:,} readings", None))
         summary, changes = _compare(snapshot, delivery, request, progress)
         if request.dry_run:
@@ -115,18 +118,21 @@ def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progr
         if summary.new or summary.replaced:
             # Unchanged readings are stored too, so that undoing an earlier import cannot take them away.
             ids, done = catalog.reserve_ids(snapshot.db, summary.sensors), 0
-            with Batch(snapshot.db, ", ".join(path.name for path in request.paths), who) as batch:
+            with Batch(
+                snapshot.db, ", ".join(path.name for path in request.paths), who, live=request.live
+            ) as batch:
                 for sensor, readings in delivery.by_sensor():
                     batch.add(ids[sensor.name], readings)
                     done += len(readings)
                     progress("Storing", done / summary.readings)
-                batch.publish(changes, summary.as_json() | {"catalog": _for_undo(snapshot, changes)})
+                record = {} if request.live else summary.as_json() | {"catalog": _for_undo(snapshot, changes)}
+                batch.publish(changes, record)
         elif changes:
             catalog.update(snapshot.db, changes)
     return summary
 
 
-def _stored_name(snapshot: Snapshot, name: str) -> str | None:
+def stored_name(snapshot: Snapshot, name: str) -> str | None:
     """Readings under an alias go to its sensor. Those of a calculated one, as an export has them, go nowhere."""
     sensor = snapshot.known_as.get(name, Sensor(name))
     if sensor.source:
@@ -178,15 +184,16 @@ def _compare(
 ) -> tuple[Summary, catalog.Changes]:
     summary, changes = Summary(), {}
     kind_is_settled = catalog.names_with_kind(snapshot.db)
+    fewest = FEWEST_LIVE_VALUES if request.live else FEWEST_VALUES
     for sensor, readings, stored in _beside_stored(snapshot, delivery):
         summary.count(sensor.name, readings, stored)
         progress("Comparing with the store", summary.readings / delivery.size)
         if sensor.name in summary.sensors:
             continue
         known = snapshot.by_name.get(sensor.name)
-        fields = _new_fields(replace(sensor, unit=sensor.unit or request.unit), known, request.group)
+        fields = new_fields(replace(sensor, unit=sensor.unit or request.unit), known, request.group)
         entry = replace(known or Sensor(sensor.name), **fields)
-        if sensor.name not in kind_is_settled and len(values := readings.usable().values) >= FEWEST_VALUES:
+        if sensor.name not in kind_is_settled and len(values := readings.usable().values) >= fewest:
             fields["kind"] = guess_kind(entry, values)
             if fields["kind"] is not Kind.ANALOGUE:
                 summary.kinds[sensor.name] = fields["kind"]
@@ -200,7 +207,7 @@ def _compare(
     return summary, changes
 
 
-def _new_fields(given: Sensor, known: Sensor | None, group: str) -> dict[str, Any]:
+def new_fields(given: Sensor, known: Sensor | None, group: str) -> dict[str, Any]:
     """A file fills what the catalog leaves blank, and overrules nothing."""
     known = known or Sensor(given.name)
     if given.unit and known.unit and standard_unit(given.unit).lower() != standard_unit(known.unit).lower():

@@ -34,6 +34,7 @@ from sensorsift.analytics.spacing import LEAD_IN
 from sensorsift.app.workflows import running
 from sensorsift.app.workflows.conditions import readings_of, roles_in
 from sensorsift.app.workflows.gridding import Layout
+from sensorsift.app.workflows.logbook import out_of_service
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.plant.arrays import FloatArray
 from sensorsift.plant.readings import Readings
@@ -110,7 +111,7 @@ class _Reader:
         return bool(rated and len(values) and np.ptp(values) > 0.05 * rated)
 
     def inspect(self, sensor: Sensor, readings: Readings, period: Period) -> tuple[Inspection, list[Period]]:
-        driver, idle = self.drivers[sensor.name], running.out_of_service(self.snapshot, sensor, period)
+        driver, idle = self.drivers[sensor.name], out_of_service(self.snapshot, sensor, period)
         quiet = [
             spell for spell in idle + (self._stops[driver] if driver else []) if spell.start < period.end
         ]

@@ -45,23 +45,22 @@ def unknown_assets(snapshot: Snapshot, log: Sequence[Event]) -> list[str]:
     )
 
 
+def out_of_service(snapshot: Snapshot, sensor: Sensor, period: Period) -> list[Period]:
+    return [Period(e.time, e.until) for e in snapshot.events_of(sensor, period) if e.kind == OUT_OF_SERVICE]
+
+
 def in_service(snapshot: Snapshot, sensor: Sensor, readings: Readings, period: Period) -> Readings:
     """Without those from times at which its asset was out of service."""
-    for event in snapshot.events_of(sensor, period) if snapshot.events else ():
-        if event.kind == OUT_OF_SERVICE:
-            readings = readings[(readings.times < event.time) | (readings.times >= event.until)]
+    for spell in out_of_service(snapshot, sensor, period):
+        readings = readings[(readings.times < spell.start) | (readings.times >= spell.end)]
     return readings
 
 
 def is_out_of_service(snapshot: Snapshot, sensor: Sensor, period: Period) -> bool:
     """At the period's end, or for half of it."""
-    spells = [
-        event
-        for event in (snapshot.events_of(sensor, period) if snapshot.events else ())
-        if event.kind == OUT_OF_SERVICE
-    ]
-    idle = sum(min(event.until, period.end) - max(event.time, period.start) for event in spells)
-    return any(event.until >= period.end for event in spells) or 2 * idle >= period.length
+    spells = out_of_service(snapshot, sensor, period)
+    idle = sum(min(spell.end, period.end) - max(spell.start, period.start) for spell in spells)
+    return any(spell.end >= period.end for spell in spells) or 2 * idle >= period.length
 
 
 def events_in(snapshot: Snapshot, selection: Selection) -> list[Event]:

@@ -41,6 +41,10 @@ class Surveys:
     now: Survey
     before: list[Finding]
 
+    @property
+    def stale_after(self) -> int:
+        return max(3 * self.now.spacing, 30 * MINUTE)
+
 
 def shift_change_before(snapshot: Snapshot, end: int) -> int:
     """One that is not an hour old would make the whole night's news look old to the shift that comes in."""
@@ -80,7 +84,7 @@ class Overview:
     """By the reason."""
 
     def is_stale(self, moment: int) -> bool:
-        return moment - self.surveys.end > max(3 * self.surveys.now.spacing, 30 * MINUTE)
+        return moment - self.surveys.end > self.surveys.stale_after
 
 
 def overview(snapshot: Snapshot, surveys: Surveys) -> Overview:

@@ -12,7 +12,6 @@ from sensorsift.analytics.naming import suggest_places
 from sensorsift.app.workflows.conditions import readings_of, roles_in, usual_top
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput
-from sensorsift.plant.events import OUT_OF_SERVICE
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.time import Period
 
@@ -60,8 +59,3 @@ def stops_of(snapshot: Snapshot, driver: Sensor, period: Period) -> list[Period]
     edges = np.flatnonzero(np.diff(np.r_[False, np.abs(readings.values) <= STOPPED_SHARE * rated, False]))
     times = np.r_[readings.times, period.end].tolist()
     return [Period(times[max(first - 1, 0)], times[last]) for first, last in edges.reshape(-1, 2)]
-
-
-def out_of_service(snapshot: Snapshot, sensor: Sensor, period: Period) -> list[Period]:
-    events = snapshot.events_of(sensor, period) if snapshot.events else []
-    return [Period(event.time, event.until) for event in events if event.kind == OUT_OF_SERVICE]

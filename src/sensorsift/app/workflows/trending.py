@@ -1,14 +1,14 @@
 """Test sensors for trends, and rank them by urgency."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from sensorsift.analytics.compiled import on_all_cores
+from sensorsift.analytics.compiled import CORES
 from sensorsift.analytics.conditions.decomposition import STOPPED_SHARE
 from sensorsift.analytics.conditions.drivers import role_of
 from sensorsift.analytics.conditions.results import Segments
@@ -20,18 +20,20 @@ from sensorsift.analytics.trend.results import Direction, Points, Shape, Trend
 from sensorsift.app.workflows import conditions
 from sensorsift.app.workflows.conditions import USUAL_PERIOD, Subject
 from sensorsift.app.workflows.fleet import is_compared
+from sensorsift.app.workflows.logbook import out_of_service
 from sensorsift.app.workflows.selecting import select_period, select_sensors, with_readings
 from sensorsift.app.workflows.tuning import Tuning, settled
 from sensorsift.app.workflows.workspace import Progress, Snapshot, remembered
 from sensorsift.errors import BadInput
 from sensorsift.plant.arrays import IntArray
-from sensorsift.plant.events import MAINTENANCE, OUT_OF_SERVICE
+from sensorsift.plant.events import MAINTENANCE
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.sensors import Kind, Sensor
 from sensorsift.plant.time import DAY, Period, show_time
 
 ALPHA = 0.05
+SENSORS_AT_ONCE = 20
 FEWEST_POINTS = {"plain": 3, "published": 4, "robust": 15}
 # A change matters from so many times the scatter, unless the catalog has `min_change`.
 SCATTERS = 2
@@ -133,14 +135,20 @@ def rank_trends(snapshot: Snapshot, selection: Selection, asked: Tuning, progres
     filled = with_readings(
         snapshot, sensors, select_period(snapshot, sensors, selection, USUAL_PERIOD, step=1)
     )
-    selection, started = pinned(snapshot, selection), itertools.count()
+    size, outcomes = min(len(sensors) // 32 + 1, SENSORS_AT_ONCE), list[Outcome]()
+    work = partial(_examine_each, selection=pinned(snapshot, selection), asked=asked)
+    for part in snapshot.spread(
+        work, [sensors[first : first + size] for first in range(0, len(sensors), size)], CORES
+    ):
+        outcomes += part
+        progress(f"Testing {len(sensors):,} sensors", len(outcomes) / len(sensors))
+    return Ranking(filled, sorted(_with_false_discovery_rates(outcomes), key=lambda outcome: outcome.urgency))
 
-    def work(sensor: Sensor) -> Outcome:
-        progress(f"Testing {len(sensors):,} sensors", next(started) / len(sensors))
-        return replace(examine(snapshot, sensor, selection, asked), points=None)
 
-    outcomes = _with_false_discovery_rates(on_all_cores(work, sensors))
-    return Ranking(filled, sorted(outcomes, key=lambda outcome: outcome.urgency))
+def _examine_each(
+    snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection, asked: Tuning
+) -> list[Outcome]:
+    return [replace(examine(snapshot, sensor, selection, asked), points=None) for sensor in sensors]
 
 
 @remembered
@@ -172,7 +180,7 @@ def examine(snapshot: Snapshot, sensor: Sensor, selection: Selection, asked: Tun
         period = conditions.own_period(snapshot, sensor, selection)
         end = selection.end or period.end
         events = snapshot.events_of(sensor, Period(period.start, end))
-        if any(event.kind == OUT_OF_SERVICE and event.until >= end for event in events):
+        if any(spell.end >= end for spell in out_of_service(snapshot, sensor, Period(period.start, end))):
             raise CannotTell("It is out of service.")
         restart = max((event.until for event in events if event.kind == MAINTENANCE), default=None)
         signal = conditions.signal_of(snapshot, sensor, period, held=outcome.method != "plain")

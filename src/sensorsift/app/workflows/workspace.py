@@ -2,9 +2,10 @@
 
 import getpass
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from threading import Condition
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+from threading import Condition, Lock
 from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
@@ -13,17 +14,25 @@ import platformdirs
 from cachetools.keys import hashkey
 
 from sensorsift.app.workflows.sources import Calculated, Merged, Router, Source
-from sensorsift.errors import unknown
+from sensorsift.errors import BadInput, unknown
 from sensorsift.plant.events import Event
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.shifts import Shifts, parse_starts
-from sensorsift.plant.time import MINUTE, Period, parse_zone
+from sensorsift.plant.time import MINUTE, SECOND, Period, parse_zone
 from sensorsift.store import catalog, events, settings, tunings
 from sensorsift.store.attached import registry
+from sensorsift.store.block_cache import BlockCache
 from sensorsift.store.database import Database, now
 from sensorsift.store.readings import BlockReader
+from sensorsift.store.settings import Versions
 
 Workflow = TypeVar("Workflow", bound=Callable[..., Any])
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Cluster = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+"""Like `map`, on other computers."""
 
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the share of it that is done if that is known."""
@@ -58,44 +67,94 @@ def default_address(name: str = "plant") -> str:
 
 
 class Workspace:
-    def __init__(self, address: str | None = None, zone: str | None = None) -> None:
-        self._zone = parse_zone(zone) if zone else None
+    def __init__(
+        self, address: str | None = None, zone: str | None = None, *, cache: BlockCache | None = None
+    ) -> None:
+        self.chosen_zone, self._cache = zone and parse_zone(zone).key, cache
         self.db = Database(address or default_address())
+        self._latest: Snapshot | None = None
+        self._turn = Lock()
 
     @property
     def zone(self) -> ZoneInfo:
-        return self._zone or parse_zone(settings.zone_name(self.db))
+        return parse_zone(self.chosen_zone or settings.zone_name(self.db))
 
     @property
     def user(self) -> str:
         """Whoever decides by command, or on a server without accounts."""
         return getpass.getuser()
 
-    def snapshot(self) -> "Snapshot":
-        """An attached table changes without telling the store, so with one a snapshot lasts a minute."""
-        state = (self.db, settings.data_version(self.db), self.zone)
-        snapshot = _snapshot(*state)
-        return _snapshot(*state, now() // MINUTE) if snapshot.attachments else snapshot
+    def snapshot(self, lag: int = 0) -> "Snapshot":
+        """It has every import and decision, and may lack the live readings of the last `lag`.
+
+        An attached table changes without telling the store, so with one a snapshot lasts a minute.
+        """
+        with self._turn:
+            versions, last = settings.versions(self.db), self._latest
+            if (
+                last is None
+                or last.versions.edition != versions.edition
+                or (last.versions != versions and now() - last.taken >= lag)
+                or (last.attachments and now() // MINUTE != last.taken // MINUTE)
+            ):
+                last = self._latest = Snapshot(self.db, versions, self.zone, self._cache)
+            return last
+
+    def recent(self) -> "Snapshot":
+        """For pages. Each new snapshot makes the cached results stale, so a larger plant takes fewer."""
+        sensors = len(self._latest.sensors) if self._latest else 0
+        return self.snapshot(min(max(sensors // 100, 10), 60) * SECOND)
 
 
 class Snapshot(Router):
     """The catalog and the readings at one data version."""
 
-    def __init__(self, db: Database, version: int, zone: ZoneInfo, minute: int = 0) -> None:
+    def __init__(
+        self, db: Database, versions: Versions, zone: ZoneInfo, cache: BlockCache | None = None
+    ) -> None:
         super().__init__(self._source)
-        self.db, self.version, self.zone, self.minute = db, version, zone, minute
+        self.db, self.versions, self.zone, self.taken = db, versions, zone, now()
+        self.cluster: Cluster | None = None
         self.sensors, self.parts = catalog.sensors(db)
         self.by_name = {sensor.name: sensor for sensor in self.sensors}
         self.known_as = {alias: sensor for sensor in self.sensors for alias in sensor.aliases} | self.by_name
         self.attachments = registry.attachments(db)
-        stores = {"": BlockReader(db, version), **{name: self._attached(name) for name in self.attachments}}
+        stores = {
+            "": BlockReader(db, versions.data, cache),
+            **{name: self._attached(name) for name in self.attachments},
+        }
         self._stored = Router(lambda sensor: stores[sensor.source if sensor.source in stores else ""])
         self._merged, self._calculated = Merged(self._stored, self.parts), Calculated(self, self.sensor)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the store itself, at the same version."""
+        return _reopen, (self.db.address, self._identity, self.versions, self.zone.key, self.taken)
+
+    @cached_property
+    def _identity(self) -> str:
+        return settings.identity(self.db)
+
     @property
-    def state(self) -> Hashable:
+    def edition(self) -> str:
+        """Equal for snapshots that differ in live or attached readings alone."""
+        return f"{self.versions.edition} {self.zone.key}"
+
+    @property
+    def state(self) -> str:
         """Equal for snapshots that hold the same."""
-        return self.db.address, self.version, self.zone.key, self.minute
+        return f"{self.edition} {self.versions.data} {self.taken if self.attachments else ''}"
+
+    def spread(
+        self, work: Callable[["Snapshot", Item], Result], items: Sequence[Item], threads: int = 1
+    ) -> Iterator[Result]:
+        """Each item's result in turn, from the cluster if there is one."""
+        if self.cluster:
+            yield from self.cluster(partial(work, self), items)
+        elif threads == 1:
+            yield from map(partial(work, self), items)
+        else:
+            with ThreadPoolExecutor(threads) as pool:
+                yield from pool.map(partial(work, self), items)
 
     @cached_property
     def shifts(self) -> Shifts:
@@ -118,6 +177,8 @@ class Snapshot(Router):
 
     def events_of(self, sensors: Sensor | Sequence[Sensor], period: Period) -> list[Event]:
         """The plant's, their assets' and their own, in time order."""
+        if not self.events:
+            return []
         several = [sensors] if isinstance(sensors, Sensor) else sensors
         owners = {owner for sensor in several for owner in ("", sensor.asset, sensor.name, *sensor.aliases)}
         found = [e for owner in owners for e in self._events_by_asset.get(owner, ()) if e.touches(period)]
@@ -149,4 +210,14 @@ class Snapshot(Router):
         return TableReader(self.attachments[name])
 
 
-_snapshot = cachetools.cached(cachetools.LRUCache(4), condition=Condition())(Snapshot)
+@cachetools.cached(cachetools.LRUCache(2), condition=Condition())
+def _reopen(address: str, identity: str, versions: Versions, zone: str, taken: int) -> Snapshot:
+    db = _database(address)
+    if settings.identity(db) != identity or settings.versions(db).data < versions.data:
+        raise BadInput(
+            f"A worker finds another store at {db.name}. Use an address that means the same to all."
+        )
+    return Snapshot(db, versions, ZoneInfo(zone))
+
+
+_database = cachetools.cached(cachetools.LRUCache(2), condition=Condition())(Database)

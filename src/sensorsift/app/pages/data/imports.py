@@ -21,7 +21,7 @@ from sensorsift.app.workflows.importing import Request, Summary, import_files, u
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.plant.accounts import Access
-from sensorsift.plant.time import parse_zone, show_time
+from sensorsift.plant.time import HOUR, parse_zone, show_time
 from sensorsift.plant.units import show_value
 from sensorsift.store.batches import history
 from sensorsift.store.files.options import DateOrder, DecimalMark, QualityCodes, ReadOptions
@@ -50,7 +50,7 @@ def _request(tokens: list[str], controls: list[dict[str, Any]]) -> Request:
 def _start(key: object, plant: Snapshot, request: Request, *, again: bool) -> jobs.Job:
     access.require(Access.ENGINEER)
     small = sum(path.stat().st_size for path in request.paths) < SMALL_BYTES
-    return jobs.start(key, plant, import_files, request, who(), small=small, again=again)
+    return jobs.start(key, plant, import_files, request, who(), small=small, again=again, keep=HOUR)
 
 
 @callback(
@@ -73,7 +73,7 @@ def follow_files(
     job = jobs.find(tuple(tokens)) if started == tokens else None
     if not (is_storing := job is not None):
         request = _request(tokens, ctx.inputs_list[0])
-        job = _start((plant.version, request), plant, request, again=ctx.triggered_id != "data-tick")
+        job = _start(request, plant, request, again=ctx.triggered_id != "data-tick")
     assert job
     if not follow("data", job):
         return None, True
@@ -132,9 +132,8 @@ def store(_: object, tokens: list[str]) -> None:
 
 @on_click("data-cancel", State(*OPTIONS), State(*FILES))
 def cancel(_: object, tokens: list[str]) -> None:
-    for key in (tuple(tokens), (snapshot().version, _request(tokens, ctx.states_list[0]))):
-        if job := jobs.find(key):
-            job.cancel()
+    for key in (tuple(tokens), _request(tokens, ctx.states_list[0])):
+        jobs.cancel(key)
 
 
 @callback(Output("data-history", "children"), Input(*CHANGED))

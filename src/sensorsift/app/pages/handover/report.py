@@ -9,6 +9,7 @@ from dash.exceptions import PreventUpdate
 from sensorsift.app import jobs
 from sensorsift.app.pages.wiring import (
     CHANGED,
+    FRESH,
     changed,
     follow,
     on_click,
@@ -59,8 +60,8 @@ def choose_shift(query: Query | None) -> tuple[int, list[Component]]:
 
 def _job(plant: Snapshot, shift: Shift, *, again: bool = False) -> jobs.Job:
     seen = handing_over.passed_part(shift.period)
-    key = ("facts", plant.version, plant.zone.key, seen, plant.minute // 5)
-    return jobs.start(key, plant, handing_over.gather_facts, seen, small=is_small(plant), again=again)
+    work, small = handing_over.gather_facts, is_small(plant)
+    return jobs.start(("facts", seen), plant, work, seen, small=small, again=again, keep=5 * MINUTE)
 
 
 def report_of(plant: Snapshot, shift: Shift) -> Report:
@@ -69,8 +70,8 @@ def report_of(plant: Snapshot, shift: Shift) -> Report:
     return handing_over.draft(plant, shift, _facts(plant, shift))
 
 
-def _facts(plant: Snapshot, shift: Shift) -> handing_over.Facts:
-    job = _job(plant, shift)
+def _facts(plant: Snapshot, shift: Shift, *, again: bool = False) -> handing_over.Facts:
+    job = _job(plant, shift, again=again)
     if not job.done.wait(20) or job.error:
         raise job.error or BadInput("The draft is being brought up to date. Try again when it shows.")
     return job.result
@@ -83,6 +84,7 @@ def _facts(plant: Snapshot, shift: Shift) -> handing_over.Facts:
     Input("handover-tick", "n_intervals"),
     Input("handover-talk-stamp", "data"),
     Input(*CHANGED),
+    Input(*FRESH),
 )
 def show_report(moment: int | None, *_: object) -> tuple[Any, Any]:
     if moment is None:
@@ -108,7 +110,7 @@ def cancel(moment: int) -> None:
 def sign(moment: int) -> None:
     plant = snapshot()
     changed()
-    handing_over.sign(plant, moment, _facts(plant, shift_at(plant, moment)), who())
+    handing_over.sign(plant, moment, _facts(plant, shift_at(plant, moment), again=True), who())
     tell("Signed. The report will not change.")
 
 

@@ -1,71 +1,49 @@
 """What / shows."""
 
+from collections import Counter
 from typing import Any
 
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from sensorsift.analytics.findings.results import HEALTH, Verdict
-from sensorsift.app import jobs
-from sensorsift.app.pages.wiring import CHANGED, follow, on_look, search, show_controls, snapshot
-from sensorsift.app.workflows import evidence
+from sensorsift.analytics.conditions.results import CONDITIONS
+from sensorsift.analytics.findings.results import HEALTH, URGENT, Verdict
+from sensorsift.app.pages.overview.results import remember, results_at
+from sensorsift.app.pages.wiring import CHANGED, FRESH, follow, on_look, search, show_controls, snapshot
+from sensorsift.app.workflows import evidence, refreshing
 from sensorsift.app.workflows import overview as workflow
 from sensorsift.app.workflows.evidence import Line
 from sensorsift.app.workflows.overview import Overview
 from sensorsift.app.workflows.overview import State as Since
 from sensorsift.app.workflows.remarking import unacknowledged
 from sensorsift.app.workflows.running import placed
-from sensorsift.app.workflows.selecting import is_small
+from sensorsift.app.workflows.watch_status import watcher_lines
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.components import links
 from sensorsift.components.asset_map import asset_map
-from sensorsift.errors import BadInput, SensorsiftError
+from sensorsift.errors import SensorsiftError, StoreUnavailable
 from sensorsift.plant.selection import Query, first
-from sensorsift.plant.time import HOUR, iso, parse_time, show_length, show_time
+from sensorsift.plant.time import iso, parse_time, show_length, show_time
 from sensorsift.store.database import now
 
-# The key of the job whose surveys are on the page.
+# The name of the surveys that are on the page.
 VIEW = ("overview-view", "data")
 LEADING, MOST_LINES = 10, 200
 
 
-def viewed(view: list[Any] | None) -> tuple[Snapshot, Overview]:
-    job = jobs.find(tuple(view or ()))
-    if not job or not job.result:
-        raise BadInput("This view is out of date. Load the page again.")
-    plant = snapshot()
-    return plant, workflow.overview(plant, job.result)
-
-
-def _moment(plant: Snapshot, query: Query) -> int:
-    return parse_time(first(query, "at"), plant.zone) if first(query, "at") else now()
-
-
-def _jobs(plant: Snapshot, end: int, *, again: bool) -> tuple[list[Any], jobs.Job, jobs.Job | None]:
-    """The findings first, and then the trends. Those move slowly, so attached readings renew them once an hour."""
-    change = workflow.shift_change_before(plant, end)
-    key = ["surveys", plant.version, plant.zone.key, end]
-    surveys = jobs.start(
-        tuple(key), plant, workflow.take_surveys, end, change, small=is_small(plant), again=again
-    )
-    if not surveys.done.wait(0.5) or surveys.error:
-        return key, surveys, None
-    slow = ("trends", plant.version, plant.zone.key, change, end // HOUR)
-    return (
-        key,
-        surveys,
-        jobs.start(slow, plant, workflow.trends_that_matter, end, change, small=is_small(plant), again=again),
-    )
+def _at(plant: Snapshot, query: Query) -> int | None:
+    return parse_time(first(query, "at"), plant.zone) if first(query, "at") else None
 
 
 @callback(
     Output(*VIEW),
     Input("overview-query", "data"),
     Input("overview-tick", "n_intervals"),
-    Input("overview-minute", "n_intervals"),
+    Input("overview-clock", "n_intervals"),
     Input(*CHANGED),
+    Input(*FRESH),
     State(*VIEW),
 )
 def show_overview(query: Query | None, *inputs: Any) -> Any:
@@ -75,43 +53,32 @@ def show_overview(query: Query | None, *inputs: Any) -> Any:
     show_controls({"at": {"value": first(query, "at") or None}})
     try:
         plant = snapshot()
-        moment = _moment(plant, query)
-        key, surveys, trends = _jobs(plant, workflow.end_of_data(plant, moment + 1), again=not is_tick)
-        done = follow("overview", trends or surveys)
-        if surveys.error:
-            raise surveys.error
-        if trends is None:
+        at = _at(plant, query)
+        found, moment = results_at(plant, at, again=not is_tick), now() if at is None else at
+        follow("overview", found.job)
+        if found.surveys is None and found.job and found.job.error:
+            raise found.job.error
+        error = found.job and found.job.error
+        if found.surveys is None or (found.trends is None and not error):
             set_props("overview-tick", {"disabled": False})
-        if trends is None or (is_tick and not done and inputs[-1] == key):
-            return no_update
-        result = workflow.overview(plant, surveys.result)
-    except SensorsiftError as error:
-        _show(
-            fresh=html.B(f"⚠ {error}", className="attention"),
-            counts="Nothing can be said.",
-            lines=None,
-            map=None,
-            unwatched=None,
-            asks=None,
-        )
+            if found.surveys is None or (is_tick and inputs[-1] == remember(plant, found.surveys)):
+                return no_update
+        result = workflow.overview(plant, found.surveys)
+    except SensorsiftError as failure:
+        warning = html.B(f"⚠ {failure}", className="attention")
+        _show(fresh=warning, counts="Nothing can be said.", lines=None, map=None, unwatched=None, asks=None)
         return None
-    lines = evidence.lines_of(plant, result, trends.result or ())
-    pending = (
-        ""
-        if trends.result is not None
-        else f" Trends are unknown: {trends.error}"
-        if trends.error
-        else " Trends are still to come."
-    )
+    lines = evidence.lines_of(plant, result, found.trends or ())
+    pending = f" Trends are unknown: {error}" if error else " Trends are still to come."
     _show(
         fresh=_freshness(plant, result, moment),
-        counts=_counts(plant, result, lines, moment) + pending,
+        counts=_counts(plant, result, lines, moment) + pending * (found.trends is None),
         lines=_lines(plant, lines, query),
         map=_map(plant, result, lines, moment),
         unwatched=_unwatched(result),
         asks=_asks(result),
     )
-    return key
+    return remember(plant, found.surveys)
 
 
 def _show(**parts: Any) -> None:
@@ -158,7 +125,7 @@ def _line(plant: Snapshot, line: Line) -> Component:
     )
     words = [
         dcc.Link(html.B(line.title), href=links.to_traces(line.sensors[:8], line.period)),
-        html.Span(f" {line.label}", className="attention" if line.score >= 60 else ""),
+        html.Span(f" {line.label}", className="attention" if line.score >= URGENT else ""),
         html.Div(line.reason),
         html.Small(line.verdict_note),
     ]
@@ -229,12 +196,28 @@ def _asks(result: Overview) -> Component | None:
 @on_look("overview-cancel", State("overview-query", "data"))
 def cancel(query: Query) -> None:
     plant = snapshot()
-    moment = _moment(plant, query)
-    _, surveys, trends = _jobs(plant, workflow.end_of_data(plant, moment + 1), again=False)
-    (trends or surveys).cancel()
+    if job := results_at(plant, _at(plant, query), again=False).job:
+        job.cancel()
 
 
-@callback(Output("overview-handovers", "children"), Input("overview-minute", "n_intervals"))
+@callback(Output("overview-watcher", "children"), Input("overview-pulse", "n_intervals"))
+def show_watcher(_: object) -> list[Component]:
+    try:
+        plant = snapshot()
+        lines, windows = watcher_lines(plant), refreshing.CONDITIONS.load(plant) or {}
+    except StoreUnavailable as error:
+        lines, windows = [(str(error), True)], {}
+    rows: list[Component] = [
+        html.Div("⚠ " * wrong + line, className="attention" * wrong) for line, wrong in lines
+    ]
+    counts = Counter(
+        CONDITIONS.get(own.condition, own.condition).lower() for own in windows.values() if own.condition
+    )
+    tally = ", ".join(f"{count:,} {condition}" for condition, count in counts.most_common())
+    return rows + [html.Small(f"The sensors' latest windows: {tally}.")] * bool(tally)
+
+
+@callback(Output("overview-handovers", "children"), Input("overview-clock", "n_intervals"))
 def show_handovers(_: object) -> Component | None:
     plant = snapshot()
     rows = [

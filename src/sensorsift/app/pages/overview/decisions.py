@@ -1,10 +1,9 @@
 """What an engineer decides on /."""
 
-from typing import Any
-
 from dash import ALL, State, ctx, set_props
 
-from sensorsift.app.pages.overview.callbacks import VIEW, viewed
+from sensorsift.app.pages.overview.callbacks import VIEW
+from sensorsift.app.pages.overview.results import viewed
 from sensorsift.app.pages.wiring import changed, on_click, on_look, who
 from sensorsift.app.workflows import reviewing
 from sensorsift.app.workflows.excluding import USUAL_LENGTH, exclude
@@ -21,7 +20,7 @@ def _subject(result: Overview, button: dict[str, str]) -> reviewing.Reviewed:
 
 
 @on_click({"review": ALL, "since": ALL, "kind": ALL}, State(*VIEW))
-def open_review(view: list[Any]) -> None:
+def open_review(view: str) -> None:
     own = _subject(viewed(view)[1], ctx.triggered_id)
     set_props("overview-subject", {"data": dict(ctx.triggered_id)})
     set_props("overview-review", {"opened": True, "title": f"Confirm or overrule: {own.finding.sensors[0]}"})
@@ -39,7 +38,7 @@ def open_review(view: list[Any]) -> None:
     State("overview-exclude", "checked"),
     State(*VIEW),
 )
-def save_review(button: dict[str, str], verdict: str, note: str, excluding: bool, view: list[Any]) -> None:
+def save_review(button: dict[str, str], verdict: str, note: str, excluding: bool, view: str) -> None:
     plant, result = viewed(view)
     finding, end, name = _subject(result, button).finding, result.surveys.end, who()
     reviewing.review(plant, finding, end, verdict, note, name)
@@ -50,7 +49,7 @@ def save_review(button: dict[str, str], verdict: str, note: str, excluding: bool
 
 
 @on_click({"recovered": ALL, "days": ALL}, State(*VIEW))
-def settle_recovered(view: list[Any]) -> None:
+def settle_recovered(view: str) -> None:
     plant, result = viewed(view)
     length = min(max(int(ctx.triggered_id["days"]) * DAY, 0), USUAL_LENGTH)
     exclude(plant, [ctx.triggered_id["recovered"]], result.surveys.end - 1, length, "", who())
@@ -58,7 +57,7 @@ def settle_recovered(view: list[Any]) -> None:
 
 
 @on_look({"unwatched": ALL}, State(*VIEW))
-def list_unwatched(view: list[Any]) -> None:
+def list_unwatched(view: str) -> None:
     plant, result = viewed(view)
     reason, rows = ctx.triggered_id["unwatched"], []
     for name in result.unwatched.get(reason, ()):

@@ -39,6 +39,7 @@ def layout() -> Component:
         html.Div(id="overview-handovers"),
         html.Div(id="overview-asks"),
         ui.card(html.H2("Assets"), html.Div(id="overview-map", className="view"), name="map"),
+        ui.card(html.H2("Live feed"), html.Div(id="overview-watcher", className="wraps")),
         ui.card(html.H2("Not being watched"), html.Div(id="overview-unwatched", className="counts")),
     ]
     review = ui.dialog(
@@ -65,4 +66,14 @@ def layout() -> Component:
         size="xl",
     )
     body = html.Div([findings, html.Div(side, className="view")], className="overview")
-    return html.Div([*STORES, dcc.Interval("overview-minute", 60_000), top, body, review, listing])
+    return html.Div(
+        [
+            *STORES,
+            dcc.Interval("overview-clock", 30_000),
+            dcc.Interval("overview-pulse", 10_000),
+            top,
+            body,
+            review,
+            listing,
+        ]
+    )

@@ -11,10 +11,12 @@ from sensorsift.app.pages import event_form
 from sensorsift.app.pages.traces.layout import OVERLAYS
 from sensorsift.app.pages.wiring import (
     CHANGED,
+    FRESH,
     go,
     in_browser,
     on_click,
     on_look,
+    search,
     send_csv,
     show_controls,
     show_scope,
@@ -72,8 +74,9 @@ def _sensors(plant: Snapshot, query: Query, selection: Selection) -> list[Sensor
     Input(*QUERY),
     Input("traces-zoom", "data"),
     Input(*CHANGED),
+    Input(*FRESH),
 )
-def draw(query: Query | None, zoom: list[float] | None, _: object) -> tuple[Figure, dict[str, Any] | None]:
+def draw(query: Query | None, zoom: list[float] | None, *_: object) -> tuple[Figure, dict[str, Any] | None]:
     if query is None:
         raise PreventUpdate
     plant = snapshot()
@@ -97,7 +100,11 @@ def _figure(shown: Shown, query: Query) -> Figure:
     if first(query, "view") == "pairs":
         if len(sensors) < 2:
             raise BadInput("Choose two sensors. The first runs across, the second up.")
-        return comparisons.pairs_figure(traces.read_pairs(plant, sensors[0], sensors[1], period), plant.zone)
+        figure = comparisons.pairs_figure(
+            traces.read_pairs(plant, sensors[0], sensors[1], period), plant.zone
+        )
+        figure["layout"]["uirevision"] = search(query)
+        return figure
     overlays, back = [], 0
     if earlier := first(query, "earlier_from") or first(query, "earlier"):
         whole = select_period(plant, sensors, Selection.parse(query, plant.zone), DAY)

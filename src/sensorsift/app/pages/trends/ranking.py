@@ -1,6 +1,7 @@
 """The table of all sensors on /trends."""
 
 from collections import Counter
+from typing import Any
 
 import pandas as pd
 from dash import Input, Output, State, callback, ctx, set_props
@@ -10,8 +11,11 @@ from sensorsift.analytics.trend.results import Direction
 from sensorsift.app import jobs
 from sensorsift.app.pages.wiring import (
     CHANGED,
+    FRESH,
+    SELECTION,
     follow,
     in_browser,
+    job_key,
     on_look,
     send_csv,
     show_controls,
@@ -22,13 +26,14 @@ from sensorsift.app.workflows import trend_words
 from sensorsift.app.workflows.selecting import select_sensors
 from sensorsift.app.workflows.trending import Ranking, rank_trends
 from sensorsift.app.workflows.tuning import Tuning
-from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Query, Selection, first
+from sensorsift.plant.time import MINUTE
 
 SCOPE = ("trends-scope", "data")
 FEW_SENSORS = 30
+RANKING_LASTS = 15 * MINUTE  # trends move slowly
 VERDICTS = {
     Direction.RISING: "rising",
     Direction.FALLING: "falling",
@@ -37,32 +42,40 @@ VERDICTS = {
 }
 
 
-def _key(plant: Snapshot, query: Query) -> tuple[object, Selection, Tuning]:
-    """Trends move slowly, so a ranking of attached sensors stands for up to an hour."""
-    state = (plant.version, plant.zone, plant.minute // 60)
-    return state, Selection.parse(query, plant.zone), Tuning.parse({"method": query.get("method", [])})
+def _key(query: Query) -> str:
+    return job_key("ranking", {name: query[name] for name in (*SELECTION, "method") if name in query})
 
 
-def ranking_if_ready(plant: Snapshot, query: Query) -> Ranking | None:
-    job = jobs.find(_key(plant, query))
+def ranking_if_ready(query: Query) -> Ranking | None:
+    job = jobs.find(_key(query))
     return job.result if job else None
 
 
 @callback(
-    Output("trends-counts", "children"), Input(*SCOPE), Input("trends-tick", "n_intervals"), Input(*CHANGED)
+    Output("trends-counts", "children"),
+    Input(*SCOPE),
+    Input("trends-tick", "n_intervals"),
+    Input(*CHANGED),
+    Input(*FRESH),
+    State("trends-leader", "data"),
 )
-def rank(query: Query | None, *_: object) -> str:
+def rank(query: Query | None, *inputs: Any) -> str:
     if query is None:
         raise PreventUpdate
     plant, is_tick = snapshot(), ctx.triggered_id == "trends-tick"
     shown = show_scope(plant, query, first(query, "group")) | {"last": {"value": first(query, "last")}}
     try:
-        key = _key(plant, query)
-        small = len(select_sensors(plant, key[1])) <= FEW_SENSORS
+        selection, asked = Selection.parse(query, plant.zone), Tuning.parse(query)
+        small = len(select_sensors(plant, selection)) <= FEW_SENSORS
     except BadInput as error:
         show_controls(shown)
         return _no_ranking(error)
-    job = jobs.start(key, plant, rank_trends, *key[1:], small=small, again=not is_tick)
+    leader, key = inputs[-1] or [None] * 3, _key(query)
+    if ctx.triggered_id == FRESH[0] and not ranking_if_ready(query):
+        raise PreventUpdate  # it runs, or was cancelled
+    job = jobs.start(
+        key, plant, rank_trends, selection, asked, small=small, again=not is_tick, keep=RANKING_LASTS
+    )
     if not is_tick:
         show_controls(shown)
     if not follow("trends", job):
@@ -80,7 +93,11 @@ def rank(query: Query | None, *_: object) -> str:
         for o in job.result.outcomes
     ]
     set_props("trends-table", {"rowData": rows})
-    set_props("trends-leader", {"data": [rows[0]["sensor"], id(job)]})
+    if leader[1:] != [job.started, key]:  # new readings leave the sensor in view
+        set_props(
+            "trends-leader",
+            {"data": [leader[0] if leader[-1] == key else rows[0]["sensor"], job.started, key]},
+        )
     counts = Counter(outcome.verdict for outcome in job.result.outcomes)
     return ", ".join(f"{counts[verdict]:,} {word}" for verdict, word in VERDICTS.items())
 
@@ -93,14 +110,13 @@ def _no_ranking(error: Exception) -> str:
 
 @on_look("trends-cancel", State(*SCOPE))
 def cancel(query: Query) -> None:
-    if job := jobs.find(_key(snapshot(), query)):
-        job.cancel()
+    jobs.cancel(_key(query))
 
 
 @on_look("trends-csv", State(*SCOPE))
 def download(query: Query) -> None:
     plant = snapshot()
-    if not (ranking := ranking_if_ready(plant, query)):
+    if not (ranking := ranking_if_ready(query)):
         raise BadInput("The table is not ready yet.")
     table = pd.DataFrame([trend_words.as_json(outcome, plant.zone) for outcome in ranking.outcomes])
     send_csv(

@@ -11,6 +11,7 @@ from sensorsift.app.pages import event_form
 from sensorsift.app.pages.trends.ranking import ranking_if_ready
 from sensorsift.app.pages.wiring import (
     CHANGED,
+    FRESH,
     changed,
     go,
     in_browser,
@@ -69,9 +70,10 @@ def chosen(query: Query | None, view: str = "") -> Chosen:
     Input("trends-query", "data"),
     Input("trends-leader", "data"),
     Input(*CHANGED),
+    Input(*FRESH),
 )
-def open_panel(query: Query | None, leader: list[Any] | None, _: object) -> tuple[Any, ...]:
-    if query is None:
+def open_panel(query: Query | None, leader: list[Any] | None, *_: object) -> tuple[Any, ...]:
+    if query is None or (ctx.triggered_id == FRESH[0] and first(query, "view") == "forecast"):
         raise PreventUpdate
     name, view = first(query, "sensor") or (leader and leader[0]), first(query, "view", "trend")
     view = view if view in VIEWS else "trend"
@@ -117,9 +119,17 @@ def _controls(plant: Snapshot, query: Query, found: conditions.Conditions | None
 def _outcome(query: Query) -> Outcome:
     """With the table's allowance for many tests, so that the two agree."""
     choice = chosen(query, "trend")
-    outcome, ranking = find_trend(*choice), ranking_if_ready(choice.plant, query)
+    outcome, ranking = find_trend(*choice), ranking_if_ready(query)
     listed = ranking and next((o for o in ranking.outcomes if o.sensor == choice.sensor), None)
-    return replace(outcome, q=listed.q) if listed and listed.subject == outcome.subject else outcome
+    is_alike = (
+        listed and listed.subject and outcome.subject and listed.subject.tuning == outcome.subject.tuning
+    )
+    if not (listed and listed.trend and outcome.trend and is_alike):
+        return outcome
+    # By the factor, since the table may be from before the newest readings.
+    return replace(
+        outcome, q=min(outcome.q * listed.q / listed.trend.test.p, 1) if listed.trend.test.p else outcome.q
+    )
 
 
 @callback(

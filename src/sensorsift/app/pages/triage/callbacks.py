@@ -12,6 +12,7 @@ from sensorsift.analytics.features.results import Scale
 from sensorsift.analytics.grid.results import Status
 from sensorsift.analytics.space.outlines import outlines
 from sensorsift.app.pages.wiring import (
+    FRESH,
     go,
     in_browser,
     on_click,
@@ -124,8 +125,8 @@ def _controls(plant: Snapshot, query: Query, result: workflow.Triage | None) -> 
     }
 
 
-@callback(Output("triage-figure", "data"), Input(*QUERY), Input("triage-look", "data"))
-def draw_plane(query: Query, look: Query) -> dict[str, Any]:
+@callback(Output("triage-figure", "data"), Input(*QUERY), Input("triage-look", "data"), Input(*FRESH))
+def draw_plane(query: Query, look: Query, _: object) -> dict[str, Any]:
     try:
         result = current(snapshot(), query)
     except PreventUpdate:

@@ -1,0 +1,1 @@
+"""The watcher: it takes in live readings, and keeps the analyses current."""
