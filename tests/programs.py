@@ -146,7 +146,7 @@ def running_postgresql(with_timescaledb=False):
             server.stop()
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=90):
     """What the condition gives, once that is true."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):

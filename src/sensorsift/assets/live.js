@@ -10,8 +10,7 @@
   }
 
   const isBusy = () =>
-    [...document.querySelectorAll('[role="dialog"], [data-portal] [role="listbox"], [role="menu"]')].some((own) => own.checkVisibility()) ||
-    document.querySelector("._dash-loading-callback");
+    [...document.querySelectorAll('[role="dialog"], [data-portal] [role="listbox"], [role="menu"]')].some((own) => own.checkVisibility());
 
   dash.live = {
     poll: (tick) => (document.hidden || isDragging || Date.now() - touched < QUIET_MS || isBusy() ? dash.no_update : tick),

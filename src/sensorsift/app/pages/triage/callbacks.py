@@ -261,4 +261,4 @@ in_browser(
     prevent_initial_call=True,
 )
 in_browser("address.copy", Input("triage-copy", "n_clicks"), prevent_initial_call=True)
-in_browser("graphs.zoom", Output("triage-zoom", "data"), Input("triage-trace", "relayoutData"), Input(*DRAWN))
+in_browser("graphs.zoom", Output("triage-zoom", "data"), Input("triage-trace", "relayoutData"), Input(*QUERY))
