@@ -5,7 +5,18 @@ import logging
 import os
 import sys
 
-from sensorsift.app.cli import analysis, data, health, preparing, serving, shifts, stores, trends, watching  # noqa: F401 (importing registers their commands)
+from sensorsift.app.cli import (
+    analysis,
+    data,
+    generating,
+    health,
+    preparing,
+    serving,
+    shifts,
+    stores,
+    trends,
+    watching,
+)
 from sensorsift.app.cli.commands import app
 from sensorsift.app.cli.output import note
 from sensorsift.errors import BadInput, SensorsiftError

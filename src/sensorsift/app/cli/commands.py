@@ -38,22 +38,28 @@ _SELECTION = {
 
 
 def command(name: str, parent: typer.Typer = app) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """A `workspace` parameter becomes --db and --tz, and a `selection` parameter the selection's options."""
+    """A `workspace` parameter becomes --db and --tz, and a `selection` parameter the selection's options.
+
+    A command that seldom needs the store takes `open_workspace` instead, and calls it if it does.
+    """
 
     def register(function: Callable[..., None]) -> Callable[..., None]:
         own = dict(inspect.signature(function).parameters)
         selects = own.pop("selection", None) is not None
-        del own["workspace"]
+        opens_later = own.pop("open_workspace", None) is not None
+        own.pop("workspace", None)
 
         def run(db: str | None, tz: str | None, **arguments: Any) -> None:
             from sensorsift.app.workflows.workspace import Workspace
 
+            if opens_later:
+                return function(open_workspace=lambda: Workspace(db, tz), **arguments)
             workspace = Workspace(db, tz)
             if selects:
                 given = {key.rstrip("_"): arguments.pop(key) or [] for key in _SELECTION}
                 query = {key: [value] if isinstance(value, str) else value for key, value in given.items()}
                 arguments["selection"] = Selection.parse(query, workspace.zone)
-            function(workspace=workspace, **arguments)
+            return function(workspace=workspace, **arguments)
 
         shared = [
             inspect.Parameter(

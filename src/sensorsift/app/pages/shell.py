@@ -70,7 +70,7 @@ def show_page(path: str) -> Component:
         return notice("There is no such page. Choose one above.")
     try:
         set_props("state", {"data": snapshot().state})
-        if path != "/data" and not snapshot().sensors:
+        if path not in ("/data", "/prepare") and not snapshot().sensors:
             set_props("address", {"pathname": "/data", "search": ""})
             return html.Div()
         return PAGES[path][1]()

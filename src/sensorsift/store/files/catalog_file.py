@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sensorsift.errors import BadInput, unknown
 from sensorsift.plant.sensors import LONGEST_HOLD, Kind, Sensor, checked_name
+from sensorsift.plant.text import plain_cell
 from sensorsift.plant.time import parse_duration, show_duration
 from sensorsift.store.files.numbers import Cell, NumberReader
 from sensorsift.store.files.options import DecimalMark
@@ -73,9 +74,7 @@ def read_catalog(
     numbers = _numbers(table, [Row(line, [cells[name] for name in numeric]) for line, cells in rows], decimal)
     changes: dict[str, dict[str, Any]] = {}
     for (line, cells), parsed in zip(rows, numbers, strict=True):
-        cells = {
-            column: re.sub(r"^'(?=[=+@-])", "", cell) for column, cell in cells.items()
-        }  # as a page's download has it
+        cells = {column: plain_cell(cell) for column, cell in cells.items()}
         name = cells.pop("sensor")
         try:
             checked_name(name)

@@ -74,7 +74,7 @@ def read_header(table: Table) -> Header:
     width = max(usual_width, _used_width(names))
     limits.check(table.name, "columns", width, limits.COLUMNS)
     others = [_padded(row, width) for row in stack if row is not names]
-    units = next((cells for cells in others if _is_units_row(cells, time_column)), [""] * width)
+    units = next((cells for cells in others if is_units_row(cells, time_column)), [""] * width)
     descriptions = next((c for c in others if _DESCRIPTIONS_LABEL.fullmatch(c[0].lower())), [""] * width)
     headers = [" ".join(cell.splitlines()) for cell in _padded(names, width)]
     assets = _spanning_names(
@@ -132,7 +132,7 @@ def _names_time(row: Row, column: int) -> bool:
 def _names_row(stack: list[Row], time_column: int) -> Row:
     def fitness(row: Row) -> tuple[bool, bool, int]:
         cells = _padded(row, max(len(row.cells), time_column + 1))
-        is_label = _is_units_row(cells, time_column) or bool(_DESCRIPTIONS_LABEL.fullmatch(cells[0].lower()))
+        is_label = is_units_row(cells, time_column) or bool(_DESCRIPTIONS_LABEL.fullmatch(cells[0].lower()))
         filled = sum(map(bool, cells[:time_column] + cells[time_column + 1 :]))
         # Sensors can be called A and V, so looking like units counts against a row only beside another.
         return (
@@ -145,7 +145,7 @@ def _names_row(stack: list[Row], time_column: int) -> Row:
     return max(reversed(stack), key=fitness)
 
 
-def _is_units_row(cells: list[str], time_column: int) -> bool:
+def is_units_row(cells: list[str], time_column: int) -> bool:
     others = [cell for index, cell in enumerate(cells) if cell.strip("- ") and index != time_column]
     bracketed = sum(looks_like_unit(cell) or bool(re.fullmatch(r"\[.*\]", cell)) for cell in others)
     return bool(_UNITS_LABEL.fullmatch(cells[0].lower())) or (bool(others) and bracketed >= len(others) / 2)

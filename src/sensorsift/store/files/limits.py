@@ -8,6 +8,7 @@ SHEET_CELLS = 50_000_000
 UPLOAD_BYTES = 5 * 10**9
 COLUMNS = 50_000
 SENSORS = 1_000_000
+SAMPLE_BYTES = 50 * 10**6
 
 
 def unpacked_bytes(packed: int) -> int:

@@ -61,13 +61,14 @@ class Table(ABC):
     def refusal(self, line: int, cause: str) -> BadInput:
         return BadInput(f"{self.name}, line {line}: {cause}")
 
-    def rows(self) -> Iterator[Row]:
-        """Every row that is not empty, as text. For small tables."""
-        width = max((len(row.cells) for row in self.head), default=1)
-        chunks = self.chunks(1, width)
-        return iter(
-            sorted(row for chunk in chunks for row in _filled_rows(chunk.lines, _as_text(chunk.columns)))
-        )
+    def rows(self, most: int | None = None) -> Iterator[Row]:
+        """Every row that is not empty, as text. For small tables: one of over `most` rows is refused."""
+        width, rows = max((len(row.cells) for row in self.head), default=1), []
+        for chunk in self.chunks(1, width):
+            rows += _filled_rows(chunk.lines, _as_text(chunk.columns))
+            if most is not None:
+                limits.check(self.name, "rows", len(rows), most)
+        return iter(sorted(rows))
 
 
 def open_tables(path: Path, *, encoding: str | None = None, sheet: str | None = None) -> list[Table]:

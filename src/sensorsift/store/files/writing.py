@@ -25,11 +25,18 @@ def draft_of(path: Path) -> Iterator[Path]:
         raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
 
 
+def check_writable(path: Path) -> None:
+    """Also for long work to call before it starts."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".json", ".toml", ".db"):
+        raise BadInput(f"{path}: the result is CSV or Parquet. End its name with .csv or .parquet.")
+    if not path.parent.is_dir():
+        raise BadInput(f"{path} cannot be written: there is no folder {path.parent}. Make it first.")
+
+
 def write_frames(frames: Iterable[pd.DataFrame], path: Path, *, for_spreadsheets: bool = False) -> int:
     """Parquet if the name ends so. Returns the count of rows."""
     is_parquet, rows, writer = path.suffix.lower() == ".parquet", 0, None
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".json", ".toml", ".db"):
-        raise BadInput(f"{path}: the result is CSV or Parquet. End its name with .csv or .parquet.")
+    check_writable(path)
     with draft_of(path) as draft, draft.open("wb") as file, ExitStack() as closing:
         for frame in frames:
             if for_spreadsheets:

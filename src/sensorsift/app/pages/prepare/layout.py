@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from sensorsift.analytics.preparation.declaring import Stage
 from sensorsift.analytics.preparation.recipes import DATA_KEYS, MOST_BYTES, Recipe
 from sensorsift.analytics.preparation.steps import METHODS
+from sensorsift.app.pages.prepare.tabs import with_tabs
 from sensorsift.app.pages.wiring import watch
 from sensorsift.app.workflows.preparing import ready_recipes
 from sensorsift.components import controls as ui
@@ -18,7 +19,10 @@ from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Query, first
 
 QUERY = ("prepare-query", "data")
-STORES = [*watch("prepare-query", *DATA_KEYS, "ready", "steps", "at", "column"), dcc.Store("prepare-file")]
+STORES = [
+    *watch("prepare-query", *DATA_KEYS, "ready", "steps", "at", "column", "view"),
+    dcc.Store("prepare-file"),
+]
 READY = ready_recipes()
 FIRST_RECIPE = "clean"
 
@@ -53,7 +57,7 @@ def with_steps(query: Query, steps: list[dict[str, Any]], at: int) -> Query:
 
 
 def layout() -> Component:
-    return html.Div([*STORES, _workbench()])
+    return html.Div([*STORES, *with_tabs(_workbench())])
 
 
 def _workbench() -> Component:

@@ -10,6 +10,7 @@ from sensorsift.analytics.preparation.recipes import Recipe
 from sensorsift.analytics.preparation.steps import METHODS
 from sensorsift.app import jobs
 from sensorsift.app.pages.prepare.layout import FIRST_RECIPE, QUERY, recipe_in, step_in
+from sensorsift.app.pages.prepare.tabs import is_generating
 from sensorsift.app.pages.wiring import follow, job_key, on_look, search, show_controls, show_scope, snapshot
 from sensorsift.app.workflows import preparing
 from sensorsift.app.workflows.preparing import Glance, Plan, Preview
@@ -34,7 +35,7 @@ def _key(query: Query) -> str:
     Input("prepare-tick", "n_intervals"),
 )
 def show(query: Query | None, _: object) -> tuple[Any, ...]:
-    if query is None:
+    if query is None or is_generating(query):
         raise PreventUpdate
     plant, is_tick = snapshot(), ctx.triggered_id == "prepare-tick"
     shown: ui.Shown = show_scope(plant, query, first(query, "group")) | {
