@@ -5,5 +5,5 @@ cd "$(dirname "$0")/.."
 {
     echo "# The versions that the tests passed with. Renew them with scripts/pin.sh."
     .venv/bin/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools \
-        --exclude uv --exclude py-spy
+        --exclude py-spy
 } >constraints.txt

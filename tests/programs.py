@@ -199,9 +199,9 @@ class Mosquitto:
 
 
 @contextmanager
-def running(*arguments, until, **environment):
+def running(*arguments, until, python=sys.executable, **environment):
     """Run a command until it has logged a line that holds `until`. Yields the process and that line."""
-    command = [sys.executable, "-m", *map(str, arguments)]
+    command = [python, "-m", *map(str, arguments)]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:

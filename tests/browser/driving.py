@@ -50,3 +50,16 @@ def drag(page, *corners):
         page.mouse.move(*corner, steps=4)
     page.mouse.up()
     settle(page)
+
+
+def barriers(page):
+    """What axe-core finds serious or critical."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = Axe().run(page, options={"resultTypes": ["violations"], "iframes": False}).response["violations"]
+    return [
+        (own["id"], node["html"][:200], node["failureSummary"][:300])
+        for own in found
+        for node in own["nodes"][:3]
+        if own["impact"] in ("serious", "critical")
+    ]

@@ -32,5 +32,7 @@ def test_a_recipe_is_built_downloaded_and_opened_again(page, load, serve, sift, 
     assert from_page["'=T1"].equals(from_command["=T1"])
     assert from_page["filled"].dropna().tolist() == ["'=T1"] * 3
     visit(page, f"{site}/prepare?ready=vibration")
-    page.set_input_files("#prepare-open input", tmp_path / "recipe.toml")
+    with page.expect_file_chooser() as chooser:
+        page.click("#prepare-open")
+    chooser.value.set_files(tmp_path / "recipe.toml")
     expect(steps).to_contain_text("2. last_value")

@@ -113,7 +113,8 @@
       dash_ag_grid.getApiAsync("triage-table").then((grid) => {
         grid.forEachNode((node) => node.isSelected() !== wanted.has(node.id) && node.setSelected(wanted.has(node.id)));
       }, () => {});
-      return [listed, picked.length ? `To exclude (${picked.length})` : "To exclude", !picked.length];
+      const boxes = listed.map((name) => ({ namespace: "dash_mantine_components", type: "Checkbox", props: { label: name, value: name, size: "xs", mb: 6 } }));
+      return [boxes, picked.length ? `To exclude (${picked.length})` : "To exclude", !picked.length];
     },
 
     find() {

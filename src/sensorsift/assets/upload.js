@@ -31,12 +31,17 @@
     }
   }
 
-  document.addEventListener("click", (event) => {
-    if (!event.target.closest?.(".drop")) return;
-    const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-    picker.onchange = () => upload([...picker.files]);
+  function choose(take, settings) {
+    const picker = Object.assign(document.createElement("input"), { type: "file", ...settings });
+    picker.onchange = () => take([...picker.files]);
     picker.click();
-  });
+  }
+
+  // A recipe is small, and a viewer may open one, so it goes to the page as text. The server refuses a larger one.
+  const openRecipe = async ([file]) => set("prepare-opened", { data: { name: file.name, text: await file.slice(0, 2e6).text() } });
+  (window.dash_clientside ??= {}).files = { openRecipe: (clicks) => void (clicks && choose(openRecipe, { accept: ".toml" })) };
+
+  document.addEventListener("click", (event) => event.target.closest?.(".drop") && choose(upload, { multiple: true }));
   for (const type of ["dragover", "drop"]) {
     document.addEventListener(type, (event) => {
       if (!zone()) return;

@@ -63,9 +63,20 @@ def show_period(period: Period | None, last: str, zone: ZoneInfo) -> Shown:
     return shown
 
 
+def _as_button(look: str = "") -> dict[str, str]:
+    """Mantine tells a target's wrapper whether it is open, so for a screen reader that must be the button."""
+    return {"component": "button", "type": "button", "className": f"opener {look}"}
+
+
+def menu(label: str, dropdown: dmc.MenuDropdown, look: str = "", **settings: Any) -> dmc.Menu:
+    return dmc.Menu(
+        [dmc.MenuTarget(html.Span(label), boxWrapperProps=_as_button(look)), dropdown], **settings
+    )
+
+
 def folded(label: str, *controls: Component) -> dmc.Popover:
     """Expert settings."""
-    target = dmc.PopoverTarget(dmc.Button(label, variant="default", size="xs"))
+    target = dmc.PopoverTarget(html.Span(label), boxWrapperProps=_as_button())
     return dmc.Popover(
         [target, dmc.PopoverDropdown(dmc.Stack(controls, gap="xs"))],
         shadow="md",
@@ -156,9 +167,5 @@ def dialog(id_: str, title: str, *children: Any, **settings: Any) -> dmc.Modal:
 
 def asking(label: str, question: str, id_: dict[str, Any], *, main: bool = False) -> dmc.Menu:
     """A button that asks before it acts."""
-    target = dmc.MenuTarget(
-        dmc.Button(label, size="xs" if main else "compact-xs", variant="filled" if main else "default")
-    )
-    return dmc.Menu(
-        [target, dmc.MenuDropdown([dmc.MenuLabel(question), dmc.MenuItem(f"Yes, {label.lower()}", id=id_)])]
-    )
+    choices = dmc.MenuDropdown([dmc.MenuLabel(question), dmc.MenuItem(f"Yes, {label.lower()}", id=id_)])
+    return menu(label, choices, "main" if main else "compact")

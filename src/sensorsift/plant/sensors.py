@@ -1,6 +1,7 @@
 """A sensor's catalog entry."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -59,6 +60,10 @@ class Sensor:
 def natural_order(name: str) -> tuple[str, str]:
     """A sort key that puts TC2 before TC10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold()), name
+
+
+def assets_of(sensors: Iterable[Sensor]) -> list[str]:
+    return sorted({sensor.asset for sensor in sensors} - {""}, key=natural_order)
 
 
 def checked_name(name: str) -> str:

@@ -30,6 +30,8 @@ FEWEST_MIXED = 30
 # Beyond this spread of the noise's logarithm, the group mixes scales and each sensor is measured in its own.
 MIXED_SCALES = 0.7
 FAR_LEVEL = 8.0
+# Assets are few and are judged every minute, so now and then a healthy one touches the threshold.
+SURE_OF_AN_ASSET = 1.15
 # In standard deviations of what healthy sensors show of the same course. One beside it needs less.
 JOINS, JOINS_BESIDE, MAY_JOIN = 3.8, 2.3, 1.5
 
@@ -191,9 +193,10 @@ class Peers:
         members = sorted((i for i in taken if shares[i] > 0.3 and r[i] > 0.3), key=lambda i: -shares[i]) or [
             int(shares.argmax())
         ]
-        return self._process(
+        finding = self._process(
             rows[members].tolist(), replace(odd, size=odd.size * shares[members[0]]), len(rows)
         )
+        return finding if odd.strength >= SURE_OF_AN_ASSET else replace(finding, verdict=Verdict.UNCLEAR)
 
     def _around(self, leader: int, rows: IntArray, told: set[int]) -> Finding:
         """The leader's finding, with the neighbours that went with it."""

@@ -12,15 +12,16 @@ BUMP = 0.06
 START_UP = 30 * MINUTE
 
 
+def _lagged(series: pd.Series, rate: float) -> pd.Series:
+    """Unlike the trends' average, it needs no time to settle from its first value. Saved baselines rest on it."""
+    return series.ewm(alpha=1 - np.exp(-rate), ignore_na=True).mean()
+
+
 def load_columns(shares: FloatArray, step: int, stopped: float) -> FloatArray:
     """A row for each step, from the driver as a share of rated. The averages look back only. NaN while starting."""
     size = pd.Series(np.abs(shares))
     running = (size > stopped).where(size.notna())
-    lagged = [
-        kind.ewm(alpha=1 - np.exp(-step / lag), ignore_na=True).mean()
-        for lag in LOAD_LAGS[:3]
-        for kind in (size, running.astype(float))
-    ]
+    lagged = [_lagged(kind, step / lag) for lag in LOAD_LAGS[:3] for kind in (size, running.astype(float))]
     bumps = [
         np.exp(-0.5 * ((size - centre) / BUMP) ** 2) for centre in np.arange(0.1, 1.05, BUMP)
     ]  # for a rough zone
@@ -30,13 +31,7 @@ def load_columns(shares: FloatArray, step: int, stopped: float) -> FloatArray:
 
 
 def covariate_columns(values: FloatArray, step: int) -> FloatArray:
-    series = pd.Series(values)
-    return np.column_stack(
-        [
-            series,
-            *(series.ewm(alpha=1 - np.exp(-step / lag), ignore_na=True).mean() for lag in COVARIATE_LAGS[:2]),
-        ]
-    )
+    return np.column_stack([values, *(_lagged(pd.Series(values), step / lag) for lag in COVARIATE_LAGS[:2])])
 
 
 def fit_load(columns: FloatArray, values: FloatArray) -> FloatArray:

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from difflib import get_close_matches
 from typing import Any
@@ -41,6 +41,13 @@ class Recipe:
     data: Query = field(default_factory=dict)
     """Which readings, and which of them train."""
     title: str = ""
+
+    def on(self, asked: Query) -> "Recipe":
+        """With these in place of its own choice of readings."""
+        overruled = {"from", "to"} if "last" in asked else {"last"} if "from" in asked else set()
+        return replace(
+            self, data={key: own for key, own in self.data.items() if key not in overruled} | dict(asked)
+        )
 
     def checked_steps(self) -> list[Step]:
         return [check_step(number, written) for number, written in enumerate(self.steps, 1)]

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 
-from sensorsift.app.cli import (
+from sensorsift.app.cli import (  # noqa: F401 (importing registers their commands)
     analysis,
     data,
     generating,

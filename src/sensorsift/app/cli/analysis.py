@@ -120,12 +120,12 @@ def findings(
     from sensorsift.app.cluster import on_cluster
     from sensorsift.app.workflows.excluding import in_force
     from sensorsift.app.workflows.finding import survey
-    from sensorsift.app.workflows.reviewing import is_muted, with_reviews
+    from sensorsift.app.workflows.reviewing import to_list
 
     with on_cluster(workspace.snapshot(), scheduler) as snapshot:
         result = survey(snapshot, selection)
     period, excluded = result.period, in_force(snapshot, result.period.end)
-    listed = with_reviews(snapshot, [f for f in result.findings if not is_muted(f, excluded)], period.end)
+    listed = to_list(snapshot, result.findings, period.end)
     statuses = Counter(
         Status.EXCLUDED if name in excluded else status for name, status in result.statuses.items()
     )

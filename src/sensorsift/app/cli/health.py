@@ -34,11 +34,10 @@ def health(
         else baselining.propose_baseline(snapshot, selection)
     )
     fitted = baselining.fit_baseline(snapshot, selection, healthy, method)
-    period = workflow.period_for(snapshot, selection, fitted)
-    result = workflow.assess(snapshot, fitted, period, tuple(baselining.watched_sensors(snapshot, selection)))
+    result = workflow.assess_selection(snapshot, selection, fitted)
     note(
         f"Baseline {fitted.period.describe(snapshot.zone)}, in steps of {show_duration(fitted.step)}. "
-        f"Scored {period.describe(snapshot.zone)}."
+        f"Scored {result.period.describe(snapshot.zone)}."
     )
     for warning in fitted.warnings:
         note(warning)

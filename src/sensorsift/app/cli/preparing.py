@@ -1,6 +1,5 @@
 """The command that runs a recipe."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,8 +13,6 @@ from sensorsift.plant.time import iso, show_duration
 
 if TYPE_CHECKING:
     from sensorsift.app.workflows.workspace import Workspace
-
-_OVERRULED = {"last": ("from", "to"), "from": ("last",), "to": ()}
 
 
 @command("prepare")
@@ -45,9 +42,7 @@ def prepare(
 
     snapshot, written, asked = workspace.snapshot(), preparing.read_recipe(recipe), selection.as_query()
     asked |= {"train_from": [train[0]], "train_to": [train[1]]} if train else {}
-    overruled = {other for key in asked for other in _OVERRULED.get(key, ())}
-    data = {key: values for key, values in written.data.items() if key not in overruled} | asked
-    plan = preparing.plan(snapshot, replace(written, data=data))
+    plan = preparing.plan(snapshot, written.on(asked))
     note(
         f"{len(plan.sensors):,} sensors, {plan.period.describe(snapshot.zone)}, "
         f"in steps of {show_duration(plan.step)}. Fitted on {plan.training.describe(snapshot.zone)}."

@@ -10,7 +10,7 @@ from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
 from sensorsift.errors import BadInput
 from sensorsift.plant.events import USUAL_KINDS, Event
-from sensorsift.plant.sensors import Sensor, natural_order
+from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.time import SECOND, parse_time
 
 FIELDS = ("kind", "asset", "time", "end", "note")
@@ -47,7 +47,7 @@ def layout() -> Component:
 def offer(plant: Snapshot, sensors: list[Sensor], kind: str, time: int, end: int | None = None) -> None:
     """Open the dialog, on the asset of these sensors if they share one."""
     owners = {sensor.asset or sensor.name for sensor in sensors}
-    assets = sorted(({sensor.asset for sensor in plant.sensors} | owners) - {""}, key=natural_order)
+    assets = [*plant.assets, *sorted(owners.difference(plant.assets))]
     set_props("event-form", {"opened": True})
     set_props("event-kind", {"value": kind})
     set_props("event-asset", {"data": assets, "value": owners.pop() if len(owners) == 1 else None})

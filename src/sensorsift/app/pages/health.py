@@ -39,13 +39,13 @@ from sensorsift.components.spans import bands
 from sensorsift.errors import BadInput
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Query, Selection, first
-from sensorsift.plant.sensors import Sensor, natural_order
+from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.time import DAY, Period, iso, parse_time, show_time
 from sensorsift.store import baselines
 
 QUERY = ("health-query", "data")
 STORES = [
-    *watch("health-query", "asset", "from", "to", "last", "method", "healthy_from", "healthy_to"),
+    *watch("health-query", "asset", "sensor", "from", "to", "last", "method", "healthy_from", "healthy_to"),
     dcc.Store("health-zoom"),
     dcc.Store("health-drawn"),
 ]
@@ -78,44 +78,30 @@ def layout() -> Component:
     )
 
 
-def _assets(plant: Snapshot) -> list[str]:
-    return sorted({sensor.asset for sensor in plant.sensors} - {""}, key=natural_order)
-
-
 def _selection(plant: Snapshot, query: Query) -> tuple[str, Selection]:
-    """The chosen asset, else one that is being watched, else the first."""
-    asset = first(query, "asset") or next(iter([*workflow.saved_baselines(plant), *_assets(plant)]), "")
+    """The chosen asset, else that of the sensor in view, else one that is being watched, else the first."""
+    sensor = plant.known_as.get(first(query, "sensor"))
+    choices = (
+        first(query, "asset"),
+        sensor.asset if sensor else "",
+        *workflow.saved_baselines(plant),
+        *plant.assets,
+    )
+    asset = next(filter(None, choices), "")
     return asset, Selection.parse({**query, "asset": [asset]}, plant.zone)
 
 
 def _health(plant: Snapshot, query: Query) -> tuple[Health, str]:
-    """With where its baseline comes from: the address, else the store, else the proposal."""
+    """With where its baseline comes from."""
     asset, selection = _selection(plant, query)
-    method, saved = first(query, "method"), workflow.saved_baselines(plant).get(asset)
-    if first(query, "healthy_from"):
-        healthy, origin = (
-            Period(*(parse_time(first(query, f"healthy_{edge}"), plant.zone) for edge in ("from", "to"))),
-            "Not saved",
-        )
-    elif saved:
-        healthy, origin = (
-            saved[0].period,
-            "Not saved" if method else f"Saved by {saved[1].who}, {show_time(saved[1].at, plant.zone)}",
-        )
-    else:
-        healthy, origin = (
-            baselining.propose_baseline(plant, selection),
-            "Proposed from the steady windows, not saved",
-        )
-    baseline = (
-        saved[0]
-        if saved and origin.startswith("Saved")
-        else baselining.fit_baseline(plant, Selection(assets=selection.assets), healthy, method or "density")
-    )
-    period = workflow.period_for(plant, selection, baseline)
-    return workflow.assess(
-        plant, baseline, period, tuple(baselining.watched_sensors(plant, selection))
-    ), origin
+    edges = [
+        parse_time(edge, plant.zone)
+        for name in ("healthy_from", "healthy_to")
+        if (edge := first(query, name))
+    ]
+    healthy = Period(*edges) if len(edges) == 2 else None
+    baseline, origin = workflow.choose_baseline(plant, asset, selection, healthy, first(query, "method"))
+    return workflow.assess_selection(plant, selection, baseline), origin
 
 
 @callback(
@@ -134,7 +120,7 @@ def show_health(query: Query | None, zoom: list[float] | None, *_: object) -> tu
     plant = snapshot()
     asset, selection = _selection(plant, query)
     shown: ui.Shown = {
-        "asset": {"value": asset or None, "data": _assets(plant)},
+        "asset": {"value": asset or None, "data": plant.assets},
         "last": {"value": first(query, "last")},
     }
     set_props("health-withdraw", {"disabled": asset not in workflow.saved_baselines(plant)})
@@ -149,7 +135,9 @@ def show_health(query: Query | None, zoom: list[float] | None, *_: object) -> tu
     scored = Readings.good(health.times, health.index)[np.isfinite(health.ratios)].within(period)
     index = thin(Sensor("Health index"), scored, period, baseline.step)
     failures = health.times[
-        (health.codes == 3) & (health.times >= period.start) & (health.times < period.end)
+        (health.codes == workflow.STATES.index("failure"))
+        & (health.times >= period.start)
+        & (health.times < period.end)
     ]
     failures = failures[np.unique((failures - period.start) * 400.0 // period.length, return_index=True)[1]]
     figure = index_figure(

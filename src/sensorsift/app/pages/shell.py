@@ -31,7 +31,7 @@ THEME = {
 
 
 def layout() -> Component:
-    links = [dcc.Link(title, href=path) for path, (title, _) in PAGES.items()]
+    links = [dcc.Link(title, href=path, id={"page": path}) for path, (title, _) in PAGES.items()]
     scheme = dmc.ColorSchemeToggle(
         lightIcon="☾", darkIcon="☀", variant="default", **{"aria-label": "Light or dark"}
     )
@@ -94,3 +94,6 @@ in_browser("address.path", Output("path", "data"), Input("address", "pathname"))
 in_browser("address.answer", Input({"shown": ALL}, "data"))
 in_browser("address.change", Input({"param": ALL}, "value"), Input({"flag": ALL}, "checked"))
 in_browser("address.fetch", Input("fetch", "data"))
+in_browser(
+    "following.links", Output({"page": ALL}, "href"), Input("address", "search"), Input("address", "pathname")
+)

@@ -21,7 +21,7 @@ from sensorsift.components.controls import Shown
 from sensorsift.components.table import download
 from sensorsift.plant.accounts import Access
 from sensorsift.plant.selection import Query, every
-from sensorsift.plant.sensors import natural_order
+from sensorsift.plant.sensors import assets_of
 from sensorsift.plant.time import ALL_TIME, SECOND, Period
 
 Action = Callable[..., None]
@@ -151,7 +151,7 @@ def follow(id_: str, job: Job | None) -> bool:
 def show_scope(plant: Snapshot, query: Query, group: str) -> Shown:
     """What the controls for group and assets are to show."""
     groups = by_group(plant.sensors)
-    assets = {sensor.asset for sensor in groups.get(group, plant.sensors)} - {""}
+    assets = assets_of(groups.get(group, plant.sensors))
     return {
         "group": {
             "value": group or None,
@@ -159,7 +159,7 @@ def show_scope(plant: Snapshot, query: Query, group: str) -> Shown:
         },
         "asset": {
             "value": every(query, "asset"),
-            "data": sorted(assets, key=natural_order),
+            "data": assets,
             "disabled": not assets,
         },
     }

@@ -7,7 +7,8 @@ import numpy as np
 
 from sensorsift.analytics.findings.results import Verdict
 from sensorsift.analytics.generation.results import LONGEST_EPISODE, Episode
-from sensorsift.app.workflows.gridding import lay_out, read_grid
+from sensorsift.analytics.grid.build import build_grid
+from sensorsift.app.workflows.gridding import lay_out, readings_on
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.errors import BadInput
 from sensorsift.plant.selection import Selection
@@ -97,7 +98,8 @@ def _read(snapshot: Snapshot, finding: Confirmed, sensors: list[Sensor]) -> Epis
     selection = Selection(start=period.start, end=period.end)
     _, span, spacing = lay_out(snapshot, sensors, selection, widen=False)
     step = spacing * max(span.length // spacing // LONGEST_EPISODE, 1)
-    grid = read_grid(snapshot, sensors, replace(selection, step=step))[1]
+    layout = lay_out(snapshot, sensors, replace(selection, step=step))
+    grid = build_grid(sensors, readings_on(snapshot, sensors, layout), layout.span, step)
     present = np.isfinite(grid.values).sum(1)
     if present.min() < FEWEST_STEPS:
         raise BadInput(

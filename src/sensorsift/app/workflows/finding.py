@@ -216,10 +216,11 @@ def _of_single_sensors(
         if not own or (
             is_lesser and movement.strength > (2 * own.strength if movement.kind == "step" else 1.4)
         ):
+            is_vague = movement.verdict is Verdict.UNCLEAR and len(movement.sensors) > 1
             found |= {
                 name: None
                 for name in movement.sensors
-                if (other := found.get(name)) and other.kind not in ("stuck", "range")
+                if (other := found.get(name)) and other.kind not in ("stuck", "range") and not is_vague
             }
             yield replace(
                 movement,

@@ -1,6 +1,6 @@
 """Choose a group's period and step, and read it onto that grid."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,12 +8,15 @@ import numpy as np
 
 from sensorsift.analytics.grid.build import default_step
 from sensorsift.analytics.spacing import LEAD_IN, usual_spacing
+from sensorsift.app.workflows.logbook import in_service
 from sensorsift.app.workflows.selecting import select_period, with_readings
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.plant.arrays import IntArray
+from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.time import ALL_TIME, DAY, Period
+from sensorsift.store.readings import Steps
 
 ENOUGH_STEPS = 200
 SAMPLE = 32
@@ -43,6 +46,16 @@ def lay_out(
     filled = with_readings(snapshot, sensors, period)
     step = selection.step or default_step(spacing, filled.length)
     return Layout(period, Period(filled.start - (filled.start - period.start) % step, filled.end), step)
+
+
+def readings_on(snapshot: Snapshot, sensors: Sequence[Sensor], layout: Layout) -> Iterator[Readings]:
+    """What a grid of this layout is built from: each sensor's readings while it was in service."""
+    stored = snapshot.read(
+        sensors, layout.period, lead_in=LEAD_IN, steps=Steps(layout.span.start, layout.step)
+    )
+    return (
+        in_service(snapshot, sensor, own, layout.period) for sensor, own in zip(sensors, stored, strict=True)
+    )
 
 
 def _sample_times(

@@ -10,7 +10,15 @@ from sensorsift.analytics.findings.wording import listing
 from sensorsift.analytics.health.model import index_of
 from sensorsift.analytics.trend.methods import robust
 from sensorsift.analytics.trend.results import Points, Shape
-from sensorsift.app.workflows.baselining import Baseline, prepared, read_steps, sensors_of, watched_sensors
+from sensorsift.app.workflows.baselining import (
+    Baseline,
+    fit_baseline,
+    prepared,
+    propose_baseline,
+    read_steps,
+    sensors_of,
+    watched_sensors,
+)
 from sensorsift.app.workflows.selecting import select_period
 from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.errors import BadInput
@@ -55,15 +63,13 @@ class Health:
         return {self.sensors[place]: float(shares[place]) for place in np.argsort(-shares)}
 
 
-def period_for(snapshot: Snapshot, selection: Selection, baseline: Baseline) -> Period:
-    """Unless chosen, from the baseline's start to the newest reading."""
+def assess_selection(snapshot: Snapshot, selection: Selection, baseline: Baseline) -> Health:
+    """Unless a period is chosen, from the baseline's start to the newest reading."""
     sensors = watched_sensors(snapshot, selection)
     period = select_period(snapshot, sensors, selection, DAY, step=1)
-    return (
-        period
-        if selection.start is not None or selection.last
-        else Period(min(baseline.period.start, period.end - 1), period.end)
-    )
+    if selection.start is None and not selection.last:
+        period = Period(min(baseline.period.start, period.end - 1), period.end)
+    return assess(snapshot, baseline, period, tuple(sensors))
 
 
 @remembered
@@ -118,6 +124,18 @@ def saved_baselines(snapshot: Snapshot) -> dict[str, tuple[Baseline, baselines.S
         asset: (Baseline.from_data(saved.model), saved)
         for asset, saved in baselines.latest(snapshot.db).items()
     }
+
+
+def choose_baseline(
+    snapshot: Snapshot, asset: str, selection: Selection, healthy: Period | None, method: str
+) -> tuple[Baseline, str]:
+    """On the given period, else the saved one, else a proposed one. With where it comes from, in words."""
+    saved, origin = saved_baselines(snapshot).get(asset), "Not saved"
+    if saved and not (healthy or method):
+        return saved[0], f"Saved by {saved[1].who}, {show_time(saved[1].at, snapshot.zone)}"
+    if not (healthy := healthy or (saved[0].period if saved else None)):
+        healthy, origin = propose_baseline(snapshot, selection), "Proposed from the steady windows, not saved"
+    return fit_baseline(snapshot, Selection(assets=selection.assets), healthy, method or "density"), origin
 
 
 def health_findings(snapshot: Snapshot, end: int) -> list[Finding]:

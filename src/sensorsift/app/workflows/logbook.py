@@ -29,7 +29,7 @@ def add_events(snapshot: Snapshot, new: Sequence[Event], who: str) -> int:
         )
         for e in new
     ]
-    spelling = {sensor.asset.casefold(): sensor.asset for sensor in snapshot.sensors}
+    spelling = {asset.casefold(): asset for asset in snapshot.assets}
     strangers = set(unknown_assets(snapshot, tidy))
     tidy = [
         replace(e, asset=spelling.get(e.asset.casefold(), e.asset)) if e.asset in strangers else e
@@ -40,9 +40,7 @@ def add_events(snapshot: Snapshot, new: Sequence[Event], who: str) -> int:
 
 def unknown_assets(snapshot: Snapshot, log: Sequence[Event]) -> list[str]:
     """Their events are kept, and take effect once the catalog has the asset."""
-    return sorted(
-        {event.asset for event in log} - {"", *snapshot.known_as, *(s.asset for s in snapshot.sensors)}
-    )
+    return sorted({event.asset for event in log} - {"", *snapshot.known_as, *snapshot.assets})
 
 
 def out_of_service(snapshot: Snapshot, sensor: Sensor, period: Period) -> list[Period]:

@@ -15,15 +15,13 @@ from sensorsift.analytics.compiled import CORES
 from sensorsift.analytics.features.extract import default_period, extract
 from sensorsift.analytics.grid.build import build_grid, standard_of, statuses_of, without_gaps
 from sensorsift.analytics.grid.results import Grid, Status
-from sensorsift.analytics.spacing import LEAD_IN
-from sensorsift.app.workflows.gridding import Layout
-from sensorsift.app.workflows.logbook import in_service, is_out_of_service
+from sensorsift.app.workflows.gridding import Layout, readings_on
+from sensorsift.app.workflows.logbook import is_out_of_service
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.plant.arrays import BoolArray, FloatArray
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.sensors import Sensor
 from sensorsift.plant.units import KELVIN, is_temperature, standard_unit
-from sensorsift.store.readings import Steps
 
 FEWEST_STEPS = 24
 VALUES_AT_ONCE = 1_200_000
@@ -99,12 +97,9 @@ def _measure_part(
     common: Common | None = None,
 ) -> Measured:
     period, span, step = layout
-    stored = snapshot.read(sensors, period, lead_in=LEAD_IN, steps=Steps(span.start, step))
     readings = (
-        Readings.empty()
-        if is_out_of_service(snapshot, sensor, period)
-        else in_service(snapshot, sensor, own, period)
-        for sensor, own in zip(sensors, stored, strict=True)
+        Readings.empty() if is_out_of_service(snapshot, sensor, period) else own
+        for sensor, own in zip(sensors, readings_on(snapshot, sensors, layout), strict=True)
     )
     grid = build_grid(sensors, readings, span, step, common.standard if common else None)
     analysed = [sensors[row] for row in grid.rows(Status.ANALYSED)]

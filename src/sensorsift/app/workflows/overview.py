@@ -10,7 +10,7 @@ from sensorsift.app.workflows.excluding import in_force
 from sensorsift.app.workflows.finding import Survey, survey
 from sensorsift.app.workflows.fleet import is_compared
 from sensorsift.app.workflows.health import health_findings
-from sensorsift.app.workflows.reviewing import Reviewed, is_muted, with_reviews
+from sensorsift.app.workflows.reviewing import Reviewed, to_list
 from sensorsift.app.workflows.selecting import NoReadings, newest_before
 from sensorsift.app.workflows.trending import Outcome, examine, rank_trends
 from sensorsift.app.workflows.tuning import Tuning
@@ -112,9 +112,7 @@ def overview(snapshot: Snapshot, surveys: Surveys) -> Overview:
                 now.statuses[name] is Status.ANALYSED and name not in silent for name in then.sensors[:1]
             )
             states[replace(then, until=surveys.end) if seen else then] = State.CLEARED if seen else State.OPEN
-    listed = with_reviews(
-        snapshot, [finding for finding in states if not is_muted(finding, excluded)], surveys.end
-    )
+    listed = to_list(snapshot, states, surveys.end)
     items = sorted(((states[own.finding], own) for own in listed), key=lambda item: item[0] is State.CLEARED)
     troubled = {name for finding in now.findings for name in finding.sensors}
     recovered = [

@@ -1,11 +1,12 @@
 """Findings together with what engineers decided about them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sensorsift.analytics.findings.results import HEALTH, Finding, Verdict
+from sensorsift.app.workflows.excluding import in_force
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.errors import unknown
 from sensorsift.plant.decisions import NO_FAULT, Review, StandingExclusion, checked_note
@@ -87,6 +88,12 @@ def with_reviews(snapshot: Snapshot, findings: Sequence[Finding], end: int) -> l
         return max(fitting, key=lambda review: review.at, default=None)
 
     return sorted((Reviewed(finding, latest(finding)) for finding in findings), key=lambda own: -own.score)
+
+
+def to_list(snapshot: Snapshot, findings: Iterable[Finding], end: int) -> list[Reviewed]:
+    """Those that no exclusion silences, with their reviews."""
+    excluded = in_force(snapshot, end)
+    return with_reviews(snapshot, [finding for finding in findings if not is_muted(finding, excluded)], end)
 
 
 def review(snapshot: Snapshot, finding: Finding, seen: int, verdict: str, note: str, who: str) -> None:

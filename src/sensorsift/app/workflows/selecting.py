@@ -36,9 +36,8 @@ def select_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
             raise unknown("group", selection.group, groups)
         chosen = [sensor for sensor in chosen if sensor.peer_group == selection.group]
     if selection.assets:
-        assets = {sensor.asset for sensor in snapshot.sensors} - {""}
-        for asset in set(selection.assets) - assets:
-            raise unknown("asset", asset, assets)
+        for asset in set(selection.assets).difference(snapshot.assets):
+            raise unknown("asset", asset, snapshot.assets)
         chosen = [sensor for sensor in chosen if sensor.asset in selection.assets]
     if not chosen:
         raise BadInput("No sensor fits the chosen names, group and assets together. Loosen one of them.")

@@ -75,6 +75,15 @@ class Router:
         return self._source_of(entry).overview(entry, period, hold)
 
 
+def _spanning(parts: Mapping[int, dict[int, Extent]], count: Callable[[list[int]], int]) -> dict[int, Extent]:
+    """For each sensor, one extent around those of its parts."""
+    found = {id_: own.values() for id_, own in parts.items() if own}
+    return {
+        id_: Extent(min(e.first for e in own), max(e.last for e in own), count([e.readings for e in own]))
+        for id_, own in found.items()
+    }
+
+
 class Merged:
     """Former sensors fill the times at which the sensor itself has no usable reading."""
 
@@ -85,12 +94,9 @@ class Merged:
         return [*self._parts[sensor.id], sensor]
 
     def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
-        found = {sensor.id: self._stored.extents(self._all(sensor), period).values() for sensor in sensors}
-        return {
-            id_: Extent(min(e.first for e in own), max(e.last for e in own), sum(e.readings for e in own))
-            for id_, own in found.items()
-            if own
-        }
+        return _spanning(
+            {sensor.id: self._stored.extents(self._all(sensor), period) for sensor in sensors}, sum
+        )
 
     def newest(self, sensors: Sequence[Sensor]) -> dict[int, int]:
         return {
@@ -126,14 +132,7 @@ class Calculated:
         return [self._find(name) for name in parse_formula(sensor.formula).inputs]
 
     def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
-        found = {
-            sensor.id: self._everything.extents(self._inputs(sensor), period).values() for sensor in sensors
-        }
-        return {
-            id_: Extent(min(e.first for e in own), max(e.last for e in own), max(e.readings for e in own))
-            for id_, own in found.items()
-            if own
-        }
+        return _spanning({s.id: self._everything.extents(self._inputs(s), period) for s in sensors}, max)
 
     def newest(self, sensors: Sequence[Sensor]) -> dict[int, int]:
         """No later than its stalest input, unless that one is held."""

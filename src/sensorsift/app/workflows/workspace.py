@@ -16,7 +16,7 @@ from cachetools.keys import hashkey
 from sensorsift.app.workflows.sources import Calculated, Merged, Router, Source
 from sensorsift.errors import BadInput, unknown
 from sensorsift.plant.events import Event
-from sensorsift.plant.sensors import Sensor
+from sensorsift.plant.sensors import Sensor, assets_of
 from sensorsift.plant.shifts import Shifts, parse_starts
 from sensorsift.plant.time import MINUTE, SECOND, Period, parse_zone
 from sensorsift.store import catalog, events, settings, tunings
@@ -155,6 +155,10 @@ class Snapshot(Router):
         else:
             with ThreadPoolExecutor(threads) as pool:
                 yield from pool.map(partial(work, self), items)
+
+    @cached_property
+    def assets(self) -> list[str]:
+        return assets_of(self.sensors)
 
     @cached_property
     def shifts(self) -> Shifts:

@@ -1,14 +1,12 @@
 """Change the recipe on /prepare, and download it or its result."""
 
-import base64
-
 from dash import ALL, Input, State, callback, ctx, set_props
 
 from sensorsift.analytics.preparation.recipes import blamed_on, parse_recipe, recipe_text
 from sensorsift.analytics.preparation.steps import METHODS
 from sensorsift.app import jobs, transfers
 from sensorsift.app.pages.prepare.layout import QUERY, recipe_in, step_in, with_steps
-from sensorsift.app.pages.wiring import follow, go, on_look, send_file, snapshot
+from sensorsift.app.pages.wiring import follow, go, in_browser, on_look, send_file, snapshot
 from sensorsift.app.workflows import preparing
 from sensorsift.components.recipe import as_written
 from sensorsift.plant.selection import Query
@@ -53,17 +51,12 @@ def move(query: Query) -> None:
     go(with_steps(query, steps, at + by if by else at - 1))
 
 
-@callback(
-    Input("prepare-open", "contents"),
-    State("prepare-open", "filename"),
-    State(*QUERY),
-    prevent_initial_call=True,
-)
-def open_recipe(contents: str | None, name: str, query: Query) -> None:
-    if contents:
-        set_props("prepare-open", {"contents": None})
-        with blamed_on(name):
-            recipe = parse_recipe(base64.b64decode(contents.partition(",")[2]))
+@callback(Input("prepare-opened", "data"), State(*QUERY), prevent_initial_call=True)
+def open_recipe(file: dict[str, str] | None, query: Query) -> None:
+    if file:
+        set_props("prepare-opened", {"data": None})
+        with blamed_on(file["name"]):
+            recipe = parse_recipe(file["text"].encode())
         go(with_steps(recipe.data or query, recipe.steps, len(recipe.steps)))
 
 
@@ -95,3 +88,6 @@ def hand_over(token: str | None, _: object) -> None:
 @on_look("prepare-writing-cancel", State("prepare-file", "data"))
 def cancel(token: str) -> None:
     jobs.cancel(token)
+
+
+in_browser("files.openRecipe", Input("prepare-open", "n_clicks"), prevent_initial_call=True)

@@ -8,7 +8,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from sensorsift.analytics.preparation.declaring import Stage
-from sensorsift.analytics.preparation.recipes import DATA_KEYS, MOST_BYTES, Recipe
+from sensorsift.analytics.preparation.recipes import DATA_KEYS, Recipe
 from sensorsift.analytics.preparation.steps import METHODS
 from sensorsift.app.pages.prepare.tabs import with_tabs
 from sensorsift.app.pages.wiring import watch
@@ -22,6 +22,7 @@ QUERY = ("prepare-query", "data")
 STORES = [
     *watch("prepare-query", *DATA_KEYS, "ready", "steps", "at", "column", "view"),
     dcc.Store("prepare-file"),
+    dcc.Store("prepare-opened"),
 ]
 READY = ready_recipes()
 FIRST_RECIPE = "clean"
@@ -122,11 +123,7 @@ def _workbench() -> Component:
             [
                 ui.button("Download result", "prepare-result", main=True, fullWidth=True),
                 ui.button("Save recipe", "prepare-recipe"),
-                dcc.Upload(
-                    dmc.Button("Open recipe", size="xs", variant="default"),
-                    id="prepare-open",
-                    max_size=MOST_BYTES,
-                ),
+                ui.button("Open recipe", "prepare-open"),
             ],
             className="actions",
         ),

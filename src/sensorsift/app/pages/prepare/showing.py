@@ -16,6 +16,7 @@ from sensorsift.app.workflows import preparing
 from sensorsift.app.workflows.preparing import Glance, Plan, Preview
 from sensorsift.app.workflows.workspace import Snapshot
 from sensorsift.components import controls as ui
+from sensorsift.components import links
 from sensorsift.components.graph import blank
 from sensorsift.components.recipe import field_input, step_figure
 from sensorsift.errors import BadInput
@@ -71,7 +72,11 @@ def show(query: Query | None, _: object) -> tuple[Any, ...]:
         return "Working", None, no_update
     if glance is None:
         return f"Step {len(preview.glances)} did not run.", None, blank(preview.error)
-    about = f"Fitted on {plan.training.describe(plant.zone)}, in green. Stored readings are never altered."
+    about: list[Any] = [
+        f"Fitted on {plan.training.describe(plant.zone)}, in green. Stored readings are never altered. "
+    ]
+    if (name := glance.before.values.sensor.name) in plant.by_name:
+        about.append(dcc.Link(f"Open {name}", href=links.to_traces([name], plan.period)))
     figure = step_figure(
         glance.before if at else None, glance.after, glance.synthetic, plan.period, plan.training, plant.zone
     )

@@ -116,7 +116,7 @@ def _settings() -> Component:
                 ui.typed("rated", "Rated", 260, description="The driver's. Under 3% of it is stopped."),
             ),
             dmc.Button("Why these?", id="trends-why", size="xs", variant="default"),
-            dmc.Menu([dmc.MenuTarget(dmc.Button("Save", size="xs", variant="default")), menu]),
+            ui.menu("Save", menu),
             ui.dialog(
                 "trends-why-dialog",
                 "Possible drivers and covariates",

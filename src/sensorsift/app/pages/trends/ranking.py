@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 import pandas as pd
-from dash import Input, Output, State, callback, ctx, set_props
+from dash import Input, Output, State, callback, ctx, dcc, set_props
 from dash.exceptions import PreventUpdate
 
 from sensorsift.analytics.trend.results import Direction
@@ -17,12 +17,14 @@ from sensorsift.app.pages.wiring import (
     in_browser,
     job_key,
     on_look,
+    search,
     send_csv,
     show_controls,
     show_scope,
     snapshot,
 )
 from sensorsift.app.workflows import trend_words
+from sensorsift.app.workflows.overview import SHORTEST_TREND
 from sensorsift.app.workflows.selecting import select_sensors
 from sensorsift.app.workflows.trending import Ranking, rank_trends
 from sensorsift.app.workflows.tuning import Tuning
@@ -59,7 +61,7 @@ def ranking_if_ready(query: Query) -> Ranking | None:
     Input(*FRESH),
     State("trends-leader", "data"),
 )
-def rank(query: Query | None, *inputs: Any) -> str:
+def rank(query: Query | None, *inputs: Any) -> Any:
     if query is None:
         raise PreventUpdate
     plant, is_tick = snapshot(), ctx.triggered_id == "trends-tick"
@@ -99,7 +101,14 @@ def rank(query: Query | None, *inputs: Any) -> str:
             {"data": [leader[0] if leader[-1] == key else rows[0]["sensor"], job.started, key]},
         )
     counts = Counter(outcome.verdict for outcome in job.result.outcomes)
-    return ", ".join(f"{counts[verdict]:,} {word}" for verdict, word in VERDICTS.items())
+    tally = ", ".join(f"{counts[verdict]:,} {word}" for verdict, word in VERDICTS.items())
+    if job.result.period.length >= 2 * SHORTEST_TREND or not (selection.start or selection.last):
+        return tally
+    longer = search({name: values for name, values in query.items() if name not in ("from", "to", "last")})
+    return [
+        f"{tally}. This period is short for trends. ",
+        dcc.Link("Use the last year.", href=f"/trends{longer}"),
+    ]
 
 
 def _no_ranking(error: Exception) -> str:

@@ -178,7 +178,7 @@ def explain_suggestion(query: Query) -> None:
     uses = {subject.driver: "driver"} | dict.fromkeys(subject.covariates, "covariate")
     rows = [
         (
-            c.sensor.name,
+            html.A(c.sensor.name, href=links.to_traces([c.sensor.name], subject.period)),
             c.role,
             f"{c.r:.2f}",
             "" if c.loading is None else f"{c.loading:.2f}",

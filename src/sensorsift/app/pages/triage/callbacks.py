@@ -188,7 +188,9 @@ def draw_trace(name: str | None, zoom: list[float] | None, _: int, query: Query)
     plant = snapshot()
     result = current(plant, query)
     if name not in result.statuses:
-        return blank("Point at a sensor to see its trace.")
+        set_props("triage-trace-links", {"children": None})
+        elsewhere = f"{name} is not among these sensors. " * bool(name)
+        return blank(f"{elsewhere}Point at a sensor to see its trace.")
     sensor, period = plant.sensor(str(name)), zoomed(zoom, result.fleet.period)
     lane = lane_of(read_traces(plant, [sensor], period)[0], plant.zone)
     # Counters are compared by their rises, and a trace shows the total.
@@ -248,7 +250,7 @@ in_browser(
 )
 in_browser(
     "triage.listPicked",
-    Output("triage-picked", "options"),
+    Output("triage-picked", "children"),
     Output("triage-picked-title", "children"),
     Output("triage-next", "disabled"),
     Input(*_PICKED),

@@ -121,12 +121,11 @@ def _plane() -> Component:
 
 
 def _rounds() -> Component:
-    target = dmc.MenuTarget(dmc.Button("Saved", size="xs", variant="default"))
     return ui.card(
         ui.card_head(
             html.H2("Rounds"),
-            dmc.Menu(
-                [target, dmc.MenuDropdown([], id="triage-saved", className="saved")], position="bottom-end"
+            ui.menu(
+                "Saved", dmc.MenuDropdown([], id="triage-saved", className="saved"), position="bottom-end"
             ),
             ui.button("Copy link", "triage-copy"),
         ),
@@ -138,7 +137,10 @@ def _rounds() -> Component:
             hidden=True,
         ),
         html.H2("To exclude", id="triage-picked-title"),
-        html.Div(dcc.Checklist([], [], id="triage-picked"), className="checklist"),
+        html.Div(
+            dmc.CheckboxGroup([], value=[], id="triage-picked", **{"aria-label": "To exclude"}),
+            className="checklist",
+        ),
         dmc.TextInput(
             id="triage-note", placeholder="Why? (optional)", size="xs", value="", **{"aria-label": "Note"}
         ),
