@@ -1,4 +1,4 @@
-"""Every feature by command and in the browser, on a small plant and on one ten times the demo. Then 20 users at once."""
+"""Every feature by command and in the browser, on a small plant and at ten times the demo. Then 20 users at once."""
 
 import json
 import os
@@ -162,7 +162,8 @@ def first_run(address):
             told = time.perf_counter() - began
             process.wait()
         print(
-            f"first `findings` after an install: says so after {show(told)}, done after {show(time.perf_counter() - began)}"
+            f"first `findings` after an install: says so after {show(told)}, "
+            f"done after {show(time.perf_counter() - began)}"
         )
 
 
@@ -186,7 +187,7 @@ def recorded_visits(browser, site):
 
 
 def crowd(browser, users=20, seconds=40):
-    """Each replays a page's requests, and reads for two to six seconds. Then again, while one more runs a long recipe."""
+    """Each replays a page's requests, and reads for two to six seconds. Then again, beside a long recipe."""
     with (
         running_postgresql() as database,
         store(*simulations(34, 2), address=database.new_database()) as address,
@@ -223,7 +224,8 @@ def crowd(browser, users=20, seconds=40):
                 times, failures = zip(*pool.map(user, range(users)), strict=True)
             middle, slow = np.quantile(np.concatenate(times), (0.5, 0.95))
             print(
-                f"{users} users, {name}: {sum(map(len, times))} pages, {sum(failures)} errors, median {show(middle)}, 95% within {show(slow)}",
+                f"{users} users, {name}: {sum(map(len, times))} pages, {sum(failures)} errors, "
+                f"median {show(middle)}, 95% within {show(slow)}",
                 flush=True,
             )
             page.close()

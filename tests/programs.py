@@ -203,7 +203,7 @@ def running(*arguments, until, python=sys.executable, **environment):
     """Run a command until it has logged a line that holds `until`. Yields the process and that line."""
     command = [python, "-m", *map(str, arguments)]
     with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:
         echo = None
         try:

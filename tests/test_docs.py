@@ -1,7 +1,7 @@
 """The manual's examples run.
 
-`sh` blocks are run, line by line. `console` blocks need a server or another computer, so only their options are checked.
-`toml` and `csv` blocks become the file that their fence names, `python` blocks are executed, and `json` lines are messages.
+`sh` and `python` blocks are run. `console` blocks need a server or another computer, so only their options are checked.
+A fence that names a file becomes that file, and `json` lines are sent as messages.
 """
 
 import json

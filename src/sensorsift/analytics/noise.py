@@ -29,3 +29,8 @@ def resolution(values: FloatArray) -> float:
     changes = np.abs(_differences(values, 1))
     smallest = float(changes[changes > 0].min(initial=np.inf))
     return smallest if len(changes) and smallest <= 0.05 * np.abs(values).max() else 0.0
+
+
+def quantiles(values: FloatArray, *shares: float) -> FloatArray:
+    """As `np.quantile`, whose checks take far longer than the sorting of a few hundred values."""
+    return np.interp(np.multiply(shares, len(values) - 1), np.arange(len(values)), np.sort(values))

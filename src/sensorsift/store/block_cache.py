@@ -32,10 +32,13 @@ class BlockCache:
         self.fetched = 0
         """The bytes of all payloads that had to come from the database."""
 
-    def rows(self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Sequence[Any] | None:
-        """The query's rows of blocks, each with its payload last. None if one was rewritten meanwhile."""
-        width = len(query.selected_columns)
-        rows = connection.execute(query.add_columns(*_KEY, sa.case((~_IS_WHOLE, block.c.payload)))).all()
+    def rows(
+        self, connection: sa.Connection, query: sa.Select[*tuple[Any, ...]], given: dict[str, Any]
+    ) -> Sequence[Any] | None:
+        """The rows of a query of blocks whose last column is the payload. None if one was rewritten meanwhile."""
+        *others, _ = query.selected_columns
+        listing = query.with_only_columns(*others, *_KEY, sa.case((~_IS_WHOLE, block.c.payload)))
+        width, rows = len(others), connection.execute(listing, given).all()
         keys = [tuple(row[width:-1]) for row in rows]
         known = {key: row[-1] or self._payloads.get(key) for key, row in zip(keys, rows, strict=True)}
         self.fetched += sum(len(row[-1] or b"") for row in rows)

@@ -62,41 +62,67 @@ def in_chunks(sensors: Sequence[Sensor], extents: Mapping[int, Extent]) -> Itera
         yield chunk
 
 
+# Built once, since building a statement takes longer than running it for one sensor.
+_IDS = sa.bindparam("ids", expanding=True, type_=sa.Integer)
+_VERSION = sa.bindparam("version", type_=sa.BigInteger)
+_START, _END, _EARLIEST = (sa.bindparam(name, type_=Time) for name in ("start", "end", "earliest"))
+_VISIBLE = (batch.c.published <= _VERSION) & (batch.c.withdrawn.is_(None) | (batch.c.withdrawn > _VERSION))
+_TOUCHING = (_VISIBLE, block.c.sensor_id.in_(_IDS), block.c.last_time >= _START, block.c.first_time < _END)
+_EXTENTS = (
+    sa.select(
+        block.c.sensor_id,
+        sa.func.min(block.c.first_time),
+        sa.func.max(block.c.last_time),
+        sa.func.sum(block.c["count"]),
+        sa.func.min(block.c.min),
+        sa.func.max(block.c.max),
+    )
+    .join(batch)
+    .where(*_TOUCHING)
+    .group_by(block.c.sensor_id)
+)
+_LAST_BLOCK = (
+    sa.select(block.c.last_time)
+    .join(batch)
+    .where(block.c.sensor_id == sensor.c.id, _VISIBLE)
+    .order_by(block.c.last_time.desc())
+    .limit(1)
+)
+_NEWEST = sa.select(sensor.c.id, _LAST_BLOCK.scalar_subquery()).where(sensor.c.id.in_(_IDS))
+# For each sensor, the last block before the period that is a whole lead-in by itself.
+_LEADING = _LAST_BLOCK.where(
+    block.c["count"] >= sa.bindparam("lead_in"), block.c.last_time >= _EARLIEST, block.c.last_time < _START
+)
+_LEAD_IN = (
+    sa.select(sensor.c.id, sa.func.coalesce(_LEADING.scalar_subquery(), _EARLIEST).label("since"))
+    .where(sensor.c.id.in_(_IDS))
+    .cte("lead_in")
+    .prefix_with("MATERIALIZED")
+)
+_BLOCKS = sa.select(block.c.sensor_id, batch.c.published, block.c.first_time, block.c.payload).join(batch)
+_WITHOUT_LEAD_IN = _BLOCKS.where(*_TOUCHING)
+_WITH_LEAD_IN = _BLOCKS.join(
+    _LEAD_IN, (block.c.sensor_id == _LEAD_IN.c.id) & (block.c.last_time >= _LEAD_IN.c.since)
+).where(_VISIBLE, block.c.last_time >= _EARLIEST, block.c.first_time < _END)
+
+
 class BlockReader:
     """Reads the store as it was at one data version, whatever is published meanwhile."""
 
     def __init__(self, db: Database, version: int, cache: BlockCache | None = None) -> None:
         self.db, self.version, self._cache = db, version, cache
         self._extents = lru_cache(8)(self._find_extents)
-        self._visible = sa.and_(
-            batch.c.published <= self.version,
-            sa.or_(batch.c.withdrawn.is_(None), batch.c.withdrawn > self.version),
-        )
 
     def extents(self, sensors: Sequence[Sensor], period: Period = ALL_TIME) -> dict[int, Extent]:
         """By sensor id, for the sensors that have any."""
         return self._extents(tuple(entry.id for entry in sensors), period)
 
     def _find_extents(self, ids: tuple[int, ...], period: Period) -> dict[int, Extent]:
-        query = (
-            sa.select(
-                block.c.sensor_id,
-                sa.func.min(block.c.first_time),
-                sa.func.max(block.c.last_time),
-                sa.func.sum(block.c["count"]),
-                sa.func.min(block.c.min),
-                sa.func.max(block.c.max),
-            )
-            .join(batch)
-            .where(self._visible, block.c.last_time >= period.start, block.c.first_time < period.end)
-            .group_by(block.c.sensor_id)
-        )
-        return {row[0]: Extent(*row[1:]) for row in self._for_each(query, block.c.sensor_id, ids)}
+        return {row[0]: Extent(*row[1:]) for row in self._for_each(_EXTENTS, ids, period)}
 
     def newest(self, sensors: Sequence[Sensor]) -> dict[int, int]:
         """The time of the last reading, by sensor id. It costs the same however long the history is."""
-        query = sa.select(sensor.c.id, self._last_block_end(ALL_TIME))
-        rows = self._for_each(query, sensor.c.id, [entry.id for entry in sensors])
+        rows = self._for_each(_NEWEST, [entry.id for entry in sensors], ALL_TIME)
         return {id_: time for id_, time in rows if time is not None}
 
     def read(
@@ -125,15 +151,10 @@ class BlockReader:
     def overview(self, entry: Sensor, period: Period, hold: int) -> Overview:
         """From the blocks' summaries. A block is decoded only if they would hide something in it."""
         fields = ("first_time", "last_time", "min_time", "max_time", "min", "max", "bad", "longest_interval")
-        touching = (
-            block.c.sensor_id == entry.id,
-            self._visible,
-            block.c.last_time >= period.start,
-            block.c.first_time < period.end,
-        )
         with self.db.reading() as connection:
             rows = connection.execute(
-                sa.select(*block.c[fields]).join(batch).where(*touching).order_by(block.c.first_time)
+                sa.select(*block.c[fields]).join(batch).where(*_TOUCHING).order_by(block.c.first_time),
+                self._parameters([entry.id], period),
             ).all()
         first, last, min_time, max_time, low, high, bad, longest = map(np.array, zip(*rows, strict=True))
         overlaps = np.r_[False, first[1:] <= np.maximum.accumulate(last)[:-1]]
@@ -174,46 +195,23 @@ class BlockReader:
         )
         return Overview(readings, intervals)
 
+    def _parameters(self, ids: Sequence[int], period: Period) -> dict[str, Any]:
+        return {"ids": ids, "version": self.version, "start": period.start, "end": period.end}
+
     def _for_each(
-        self, query: sa.Select[*tuple[Any, ...]], column: sa.Column[int], ids: Sequence[int]
+        self, query: sa.Select[*tuple[Any, ...]], ids: Sequence[int], period: Period
     ) -> Iterator[Any]:
         with self.db.reading() as connection:
             for first in range(0, len(ids), SENSORS_AT_ONCE):
                 yield from connection.execute(
-                    query.where(column.in_(ids[first : first + SENSORS_AT_ONCE]))
+                    query, self._parameters(ids[first : first + SENSORS_AT_ONCE], period)
                 ).all()
 
-    def _last_block_end(self, period: Period, fewest: int = 1) -> sa.ScalarSelect[Any]:
-        """For the enclosing query's sensor, the end of its last block of so many readings within the period."""
-        return (
-            sa.select(block.c.last_time)
-            .join(batch)
-            .where(block.c.sensor_id == sensor.c.id, self._visible, block.c["count"] >= fewest)
-            .where(block.c.last_time >= period.start, block.c.last_time < period.end)
-            .order_by(block.c.last_time.desc())
-            .limit(1)
-            .scalar_subquery()
-        )
-
     def _payloads(self, sensors: Sequence[Sensor], period: Period, lead_in: int) -> Sequence[Any]:
-        ids = [entry.id for entry in sensors]
-        query = (
-            sa.select(block.c.sensor_id, batch.c.published, block.c.first_time)
-            .join(batch)
-            .where(self._visible, block.c.first_time < period.end)
-        )
-        if lead_in:
-            before = Period(period.start - LONGEST_HOLD, period.start)
-            since = sa.func.coalesce(self._last_block_end(before, lead_in), sa.literal(before.start, Time))
-            starts = sa.select(sensor.c.id, since.label("since")).where(sensor.c.id.in_(ids))
-            lead = starts.cte("lead_in").prefix_with("MATERIALIZED")
-            query = query.join(
-                lead, sa.and_(block.c.sensor_id == lead.c.id, block.c.last_time >= lead.c.since)
-            )
-            query = query.where(block.c.last_time >= before.start)
-        else:
-            query = query.where(block.c.sensor_id.in_(ids), block.c.last_time >= period.start)
+        query = _WITH_LEAD_IN if lead_in else _WITHOUT_LEAD_IN
+        given = self._parameters([entry.id for entry in sensors], period)
+        given |= {"lead_in": lead_in, "earliest": period.start - LONGEST_HOLD}
         with self.db.reading() as connection:
-            if self._cache and (rows := self._cache.rows(connection, query)) is not None:
+            if self._cache and (rows := self._cache.rows(connection, query, given)) is not None:
                 return rows
-            return connection.execute(query.add_columns(block.c.payload)).all()
+            return connection.execute(query, given).all()

@@ -7,7 +7,7 @@ import numpy as np
 from sensorsift.analytics.conditions.aggregation import aggregate
 from sensorsift.analytics.conditions.results import FOLLOWING, MOVING, STEADY, STOPPED, Segments, Thresholds
 from sensorsift.analytics.conditions.windows import FEWEST_READINGS, measure_windows, window_edges
-from sensorsift.analytics.noise import noise_level, resolution
+from sensorsift.analytics.noise import noise_level, quantiles, resolution
 from sensorsift.plant.arrays import BoolArray, FloatArray
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.rules import OPERATORS, ROOT, Rule
@@ -95,7 +95,7 @@ def decompose(
 
 def _least_movement(values: FloatArray, running_means: FloatArray, digit: float) -> float:
     """A window is scaled by at least this, so that noise and a flickering digit count as level."""
-    span = np.ptp(np.quantile(running_means, (0.05, 0.95))) if len(running_means) else 0.0
+    span = np.ptp(quantiles(running_means, 0.05, 0.95)) if len(running_means) else 0.0
     return float(max(8 * noise_level(values), 6 * digit, 0.1 * span))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sensorsift.analytics.compiled import kernel
-from sensorsift.analytics.noise import robust_sd
+from sensorsift.analytics.noise import quantiles, robust_sd
 from sensorsift.plant.arrays import FloatArray
 from sensorsift.plant.time import MINUTE
 
@@ -87,7 +87,7 @@ def _models(
         columns = [row for terms in covariates for row in terms[: 1 + room // 4]]
         if load is not None:
             columns += [*load[: 2 + room // 2], *([load[0] ** 2] if room > 1 else [])]
-            low, high = np.quantile(load[0], (0.005, 0.995))
+            low, high = quantiles(load[0], 0.005, 0.995)
             # Bumps give the curve its local shape, such as a rough zone. None is narrower than 2% of rated.
             if (bumps := min(room // 2, MOST_BUMPS, int((high - low) / 0.02))) > 2:
                 centres, width = np.linspace(low, high, bumps, retstep=True)

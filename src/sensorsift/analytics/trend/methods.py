@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtr
 
-from sensorsift.analytics.noise import robust_sd
+from sensorsift.analytics.noise import quantiles, robust_sd
 from sensorsift.analytics.trend.compensation import fit
 from sensorsift.analytics.trend.kendall import mann_kendall, sen_slope
 from sensorsift.analytics.trend.persistence import slow_noise
@@ -77,7 +77,7 @@ def robust(points: Points, basis: FloatArray, load_only: FloatArray | None = Non
 def _misfit(residuals: FloatArray) -> float:
     """The mean square, in which the oddest 2% count as no odder than the rest."""
     squares = residuals**2
-    return float(np.minimum(squares, np.quantile(squares, 0.98)).mean())
+    return float(np.minimum(squares, quantiles(squares, 0.98)).mean())
 
 
 def _best_course(days: FloatArray, values: FloatArray, basis: FloatArray) -> tuple[Shape, int, FloatArray]:
@@ -102,7 +102,7 @@ def _best_course(days: FloatArray, values: FloatArray, basis: FloatArray) -> tup
 def _best_break(days: FloatArray, values: FloatArray, shape: Shape) -> int:
     """By least squares over every date. Pettitt's rank statistic would pull the date towards the middle."""
     n = len(days)
-    y = np.clip(values, *np.quantile(values, (0.01, 0.99)))
+    y = np.clip(values, *quantiles(values, 0.01, 0.99))
     y -= y.mean()
 
     def from_here(terms: FloatArray) -> FloatArray:

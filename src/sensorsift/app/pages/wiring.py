@@ -139,7 +139,7 @@ def job_key(name: str, query: Query, *, without: str = "") -> str:
 
 def follow(id_: str, job: Job | None) -> bool:
     """Show a job's progress in `controls.job_status`, whose tick calls back until it is done. Is it?"""
-    done = job is None or job.done.wait(0.3)
+    done = job is None or job.wait(0.3)
     dash.set_props(f"{id_}-job", {"hidden": done})
     dash.set_props(f"{id_}-tick", {"disabled": done})
     if job and not done:

@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from sensorsift.analytics.compiled import CORES
 from sensorsift.analytics.conditions.decomposition import STOPPED_SHARE
 from sensorsift.analytics.conditions.drivers import role_of
 from sensorsift.analytics.conditions.results import Segments
@@ -22,6 +21,7 @@ from sensorsift.app.workflows.conditions import USUAL_PERIOD, Subject
 from sensorsift.app.workflows.fleet import is_compared
 from sensorsift.app.workflows.logbook import out_of_service
 from sensorsift.app.workflows.selecting import select_period, select_sensors, with_readings
+from sensorsift.app.workflows.spreading import in_processes, in_threads
 from sensorsift.app.workflows.tuning import Tuning, settled
 from sensorsift.app.workflows.workspace import Progress, Snapshot, remembered
 from sensorsift.errors import BadInput
@@ -34,6 +34,7 @@ from sensorsift.plant.time import DAY, Period, show_time
 
 ALPHA = 0.05
 SENSORS_AT_ONCE = 20
+MANY_SENSORS = 1000
 FEWEST_POINTS = {"plain": 3, "published": 4, "robust": 15}
 # A change matters from so many times the scatter, unless the catalog has `min_change`.
 SCATTERS = 2
@@ -136,9 +137,10 @@ def rank_trends(snapshot: Snapshot, selection: Selection, asked: Tuning, progres
         snapshot, sensors, select_period(snapshot, sensors, selection, USUAL_PERIOD, step=1)
     )
     size, outcomes = min(len(sensors) // 32 + 1, SENSORS_AT_ONCE), list[Outcome]()
+    here = in_processes if len(sensors) >= MANY_SENSORS else in_threads
     work = partial(_examine_each, selection=pinned(snapshot, selection), asked=asked)
     for part in snapshot.spread(
-        work, [sensors[first : first + size] for first in range(0, len(sensors), size)], CORES
+        work, [sensors[first : first + size] for first in range(0, len(sensors), size)], here
     ):
         outcomes += part
         progress(f"Testing {len(sensors):,} sensors", len(outcomes) / len(sensors))

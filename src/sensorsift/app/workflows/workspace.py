@@ -3,7 +3,6 @@
 import getpass
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from threading import Condition, Lock
 from typing import Any, TypeVar, cast
@@ -14,6 +13,7 @@ import platformdirs
 from cachetools.keys import hashkey
 
 from sensorsift.app.workflows.sources import Calculated, Merged, Router, Source
+from sensorsift.app.workflows.spreading import Spread
 from sensorsift.errors import BadInput, unknown
 from sensorsift.plant.events import Event
 from sensorsift.plant.sensors import Sensor, assets_of
@@ -30,9 +30,6 @@ Workflow = TypeVar("Workflow", bound=Callable[..., Any])
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-Cluster = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
-"""Like `map`, on other computers."""
 
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the share of it that is done if that is known."""
@@ -114,7 +111,7 @@ class Snapshot(Router):
     ) -> None:
         super().__init__(self._source)
         self.db, self.versions, self.zone, self.taken = db, versions, zone, now()
-        self.cluster: Cluster | None = None
+        self.cluster: Spread | None = None
         self.sensors, self.parts = catalog.sensors(db)
         self.by_name = {sensor.name: sensor for sensor in self.sensors}
         self.known_as = {alias: sensor for sensor in self.sensors for alias in sensor.aliases} | self.by_name
@@ -145,16 +142,10 @@ class Snapshot(Router):
         return f"{self.edition} {self.versions.data} {self.taken if self.attachments else ''}"
 
     def spread(
-        self, work: Callable[["Snapshot", Item], Result], items: Sequence[Item], threads: int = 1
+        self, work: Callable[["Snapshot", Item], Result], items: Sequence[Item], here: Spread = map
     ) -> Iterator[Result]:
         """Each item's result in turn, from the cluster if there is one."""
-        if self.cluster:
-            yield from self.cluster(partial(work, self), items)
-        elif threads == 1:
-            yield from map(partial(work, self), items)
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                yield from pool.map(partial(work, self), items)
+        return (self.cluster or here)(partial(work, self), items)
 
     @cached_property
     def assets(self) -> list[str]:

@@ -50,7 +50,17 @@ def _request(tokens: list[str], controls: list[dict[str, Any]]) -> Request:
 def _start(key: object, plant: Snapshot, request: Request, *, again: bool) -> jobs.Job:
     access.require(Access.ENGINEER)
     small = sum(path.stat().st_size for path in request.paths) < SMALL_BYTES
-    return jobs.start(key, plant, import_files, request, who(), small=small, again=again, keep=HOUR)
+    return jobs.start(
+        key,
+        plant,
+        import_files,
+        request,
+        who(),
+        small=small,
+        again=again,
+        keep=HOUR,
+        stores=not request.dry_run,
+    )
 
 
 @callback(

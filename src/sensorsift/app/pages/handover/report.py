@@ -72,7 +72,7 @@ def report_of(plant: Snapshot, shift: Shift) -> Report:
 
 def _facts(plant: Snapshot, shift: Shift, *, again: bool = False) -> handing_over.Facts:
     job = _job(plant, shift, again=again)
-    if not job.done.wait(20) or job.error:
+    if not job.wait(20) or job.error:
         raise job.error or BadInput("The draft is being brought up to date. Try again when it shows.")
     return job.result
 

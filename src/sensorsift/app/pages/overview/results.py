@@ -56,7 +56,7 @@ def results_at(plant: Snapshot, at: int | None, *, again: bool) -> Results:
             again=again,
             keep=0 if small else MINUTE,
         )
-        if not found.job.done.wait(0.5) or found.job.error:
+        if not found.job.wait(0.5) or found.job.error:
             return found
         found.surveys = found.job.result
     if found.trends is None:
@@ -70,7 +70,7 @@ def results_at(plant: Snapshot, at: int | None, *, again: bool) -> Results:
             again=again,
             keep=HOUR,
         )
-        found.job.done.wait(0.3)
+        found.job.wait(0.3)
         found.trends = found.job.result
     return found
 
