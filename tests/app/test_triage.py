@@ -4,7 +4,7 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from sensorsift.app.workflows import explaining
+from sensorsift.app.workflows import explaining, measuring
 from sensorsift.app.workflows import fleet as fleets
 from sensorsift.app.workflows import triage as workflow
 from sensorsift.app.workflows.workspace import Snapshot
@@ -163,7 +163,7 @@ def test_rounds_form_a_trail_that_reads_nothing_again(load, workspace, monkeypat
     second = workflow.next_round(snapshot, {}, ["T1", "T2"], "loose", "someone")
     workflow.triage(snapshot, workflow.parse_request(snapshot, second)[0])
     monkeypatch.setattr(Snapshot, "read", None)
-    monkeypatch.delattr(fleets, "extract")
+    monkeypatch.delattr(measuring, "extract")
     third = workflow.next_round(snapshot, second, ["T3"], "", "someone")
     request, trail = workflow.parse_request(snapshot, {"round": second["round"]})
     assert request.exclusions == (("T1", "T2"),)

@@ -52,9 +52,9 @@ def test_from_a_file_to_the_third_round_and_back_after_a_restart(serve, page):
     assert points(page) == 39
     lasso(page, *outermost(page))
     expect(page.locator("#triage-picked")).to_have_text("T21")
-    page.locator("#triage-picked input").click()
+    page.locator("#triage-picked [type=checkbox]").click()
     expect(page.get_by_role("button", name="Next round")).to_be_disabled()
-    page.locator("#triage-picked input").click()
+    page.locator("#triage-picked [type=checkbox]").click()
     next_round(page)
     link = page.url.partition("/triage")[2]
 
@@ -107,9 +107,9 @@ def test_the_controls_live_in_the_address_and_tabs_are_independent(demo, page, n
     page.get_by_role("button", name="Show").click()
     page.get_by_role("switch", name="Arrows").click()
     expect(page.locator("#triage-plane .annotation")).to_have_count(8)
-    expect(page.locator("#triage-picked input")).to_have_count(1)
+    expect(page.locator("#triage-picked [type=checkbox]")).to_have_count(1)
     page.get_by_text("Last shift", exact=True).click()
-    expect(page.locator("#triage-picked input")).to_have_count(0)
+    expect(page.locator("#triage-picked [type=checkbox]")).to_have_count(0)
     choose(page, "group", "Bearing")
     choose(page, "features", "Mean")
     expect(page.get_by_role("alert")).to_contain_text("Choose more features")
@@ -120,7 +120,7 @@ def test_the_controls_live_in_the_address_and_tabs_are_independent(demo, page, n
     page.go_back()
     expect(page.get_by_role("alert")).to_contain_text("Choose more features")
     expect(other.locator("#triage-counts")).to_contain_text("748 sensors")
-    expect(other.locator("#triage-picked input")).to_have_count(0)
+    expect(other.locator("#triage-picked [type=checkbox]")).to_have_count(0)
 
 
 def test_zooming_the_trace_fetches_detail(demo, page):

@@ -39,6 +39,7 @@
   dash.triage = {
     // A new period, group or round clears the checklist. A new colour or feature keeps it.
     start(view, search) {
+      if (!location.pathname.startsWith("/triage")) return; // the address changes before the page does
       const query = new URLSearchParams(location.search);
       dash.address.show({
         sensor: { value: query.get("sensor") },

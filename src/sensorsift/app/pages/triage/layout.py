@@ -138,7 +138,7 @@ def _rounds() -> Component:
         ),
         html.H2("To exclude", id="triage-picked-title"),
         html.Div(
-            dmc.CheckboxGroup([], value=[], id="triage-picked", **{"aria-label": "To exclude"}),
+            dmc.CheckboxGroup([], value=[], id="triage-picked"),
             className="checklist",
         ),
         dmc.TextInput(
