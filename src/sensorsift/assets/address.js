@@ -41,7 +41,7 @@
   function show(controls) {
     for (const [name, props] of Object.entries(controls ?? {})) {
       const id = "checked" in props ? { flag: name } : { param: name };
-      if (!dash_component_api.getLayout(id)) continue; // an answer for the page before
+      if (!dash_component_api.getLayout(id)?.props?.id) continue; // an answer for the page before
       const value = "value" in props || "checked" in props ? asList(props.value ?? props.checked) : undefined;
       // Every update costs the browser a render, which would hold up the plot.
       if (Object.keys(props).length === 1 && value && same(value, shown[name])) continue;
