@@ -13,6 +13,7 @@ from paho.mqtt import client as mqtt
 
 from benchmarks.measuring import END, command, compare, seconds
 from sensorsift.app.demo.simulation import wander
+from sensorsift.app.workflows.refreshing import SURVEYS
 from sensorsift.app.workflows.workspace import Workspace
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.time import DAY, MINUTE, SECOND, Period
@@ -96,6 +97,8 @@ def watcher():
             print(
                 f"{SIGNALS:,} signals every {EVERY} s: {share:.0%} of a core, {lag:.1f} s behind at the end"
             )
+            behind = moment - SURVEYS.load(workspace.snapshot()).end
+            print(f"its findings lie {behind / SECOND:.0f} s behind the newest reading")
             print(f"peak MB in each third, in all and for the intake alone: {peaks}", flush=True)
             for size in (1, 100):
                 flood = [

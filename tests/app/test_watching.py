@@ -9,11 +9,16 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import psutil
 
+from sensorsift.app.demo.feed import Feed
+from sensorsift.app.demo.hydro import simulate_hydro
+from sensorsift.app.demo.loading import store_simulations
 from sensorsift.app.live import folder as folders
 from sensorsift.app.live.analyses import Analyses
 from sensorsift.app.workflows.importing import Request
 from sensorsift.app.workflows.workspace import Workspace
+from sensorsift.plant.time import MINUTE
 from sensorsift.store.compaction import compact
+from sensorsift.store.database import now
 from sensorsift.store.files.options import ReadOptions
 from tests import programs
 from tests.app.test_messages import send
@@ -209,3 +214,16 @@ def test_an_urgent_finding_is_posted_once_through_a_failure_and_a_restart(addres
     refused, accepted = posts
     assert refused == accepted
     assert accepted["finding"]["kind"] == "hot spot"
+
+
+def test_the_demo_feeds_its_own_sensors_up_to_now(workspace, load):
+    load(room()[["C1.T1"]])
+    end = (now() // MINUTE - 90) * MINUTE
+    store_simulations(workspace, simulate_hydro(end + MINUTE, days=1))
+    Feed(workspace).take_in()
+    snapshot = workspace.snapshot()
+    own, air = snapshot.read([snapshot.sensor("C1.T1"), snapshot.sensor("Ambient")])
+    assert len(own) == 1440
+    assert air.times[-1] >= end + 90 * MINUTE
+    assert set(np.diff(air.times)) == {MINUTE}
+    assert np.abs(np.diff(air.values)).max() < 0.5

@@ -8,7 +8,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,22 +20,30 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+COMPILING = "Compiling for this computer. It takes some seconds, once."
+
+
 class _CompileNotice(event.Listener):
     """The first run after an install compiles for some seconds, which must not look like a hang."""
 
+    under_way = 0
+    was_told = False
+
     def on_start(self, _: object) -> None:
-        _announce_compiling()
+        if not self.was_told:
+            logging.getLogger("sensorsift").info(COMPILING)
+        self.under_way, self.was_told = self.under_way + 1, True
 
     def on_end(self, _: object) -> None:
-        pass
+        self.under_way -= 1
 
 
-@cache
-def _announce_compiling() -> None:
-    logging.getLogger("sensorsift").info("Compiling for this computer. It takes a few seconds, once.")
+_notice = _CompileNotice()
+event.register("numba:compile", _notice)
 
 
-event.register("numba:compile", _CompileNotice())
+def is_compiling() -> bool:
+    return _notice.under_way > 0
 
 
 def kernel(function: Kernel) -> Kernel:

@@ -8,7 +8,6 @@ from sensorsift.analytics.findings import shapes
 from sensorsift.analytics.findings.measures import DEPARTURE, GROWTH, JUMP, SCATTER, SWING, despiked
 from sensorsift.plant.arrays import FloatArray
 
-SUDDEN = ("step", "detached")
 RESTLESS = ("noisy", "oscillation")
 
 

@@ -6,9 +6,10 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
+from sensorsift.analytics.compiled import COMPILING, is_compiling
 from sensorsift.app import access
 from sensorsift.app.pages import data, event_form, handover, health, overview, prepare, traces, trends, triage
-from sensorsift.app.pages.wiring import FRESH, in_browser, snapshot, who
+from sensorsift.app.pages.wiring import FRESH, in_browser, snapshot, tell, who
 from sensorsift.components.controls import notice
 from sensorsift.errors import StoreUnavailable
 
@@ -80,6 +81,8 @@ def show_page(path: str) -> Component:
 
 @callback(Input("poll", "data"), State("state", "data"), prevent_initial_call=True)
 def notice_news(_: object, known: str | None) -> None:
+    if is_compiling():
+        tell(COMPILING)
     try:
         state = snapshot().state
     except StoreUnavailable:

@@ -69,7 +69,7 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class Steps:
+class Stepped:
     """Sensors on a grid, with a row for each step."""
 
     values: FloatArray
@@ -78,7 +78,7 @@ class Steps:
     """Did any reading cross a limit? A column for each sensor."""
 
 
-def read_steps(snapshot: Snapshot, sensors: Sequence[Sensor], span: Period, step: int) -> Steps:
+def read_steps(snapshot: Snapshot, sensors: Sequence[Sensor], span: Period, step: int) -> Stepped:
     count = -(-span.length // step)
     below, above = np.zeros((2, count, len(sensors)), bool)
 
@@ -97,7 +97,7 @@ def read_steps(snapshot: Snapshot, sensors: Sequence[Sensor], span: Period, step
     for driver in set(filter(None, running.drivers_of(snapshot, sensors))):
         if rated := running.rated_of(snapshot, driver):
             stopped |= np.abs(_gridded(snapshot, driver, span, step)) <= STOPPED_SHARE * rated
-    return Steps(values, stopped, above | (below & ~stopped[:, None]))
+    return Stepped(values, stopped, above | (below & ~stopped[:, None]))
 
 
 def _gridded(snapshot: Snapshot, sensor: Sensor, span: Period, step: int) -> FloatArray:
@@ -119,7 +119,7 @@ def _load_columns(
 
 
 def prepared(
-    snapshot: Snapshot, steps: Steps, loads: dict[int, dict[str, Any]], span: Period, step: int
+    snapshot: Snapshot, steps: Stepped, loads: dict[int, dict[str, Any]], span: Period, step: int
 ) -> FloatArray:
     """Without load, and smoothed. NaN where the machine is stopped or at a load that the baseline never had."""
     values = steps.values.copy()
@@ -209,7 +209,7 @@ def _check_length(count: int, step: int) -> None:
 
 
 def _fit_loads(
-    snapshot: Snapshot, sensors: Sequence[Sensor], steps: Steps, span: Period, step: int
+    snapshot: Snapshot, sensors: Sequence[Sensor], steps: Stepped, span: Period, step: int
 ) -> dict[int, dict[str, Any]]:
     loads = {}
     for place, sensor in enumerate(sensors):
