@@ -217,3 +217,9 @@ def test_hampel_takes_a_spike_and_leaves_a_ramp():
     load = np.interp(np.arange(200), [100, 104], [0, 80]) + np.random.default_rng(0).normal(0, 0.1, 200)
     load[150] += 5
     assert np.flatnonzero(np.isnan(last(load, "hampel", centred=True, action="remove"))).tolist() == [150]
+
+
+def test_a_gap_beside_a_dropped_row_is_not_filled():
+    before = table([1, 2, NAN, 4, NAN, 6], [1, NAN, 1, 1, 1, 1])
+    after = run(before, {"name": "drop_sparse_rows", "sensors": "c1"}, {"name": "linear"}).real
+    np.testing.assert_array_equal(after.values[:, 0], [1, NAN, NAN, 4, 5, 6])

@@ -21,6 +21,7 @@ def send(workspace, *messages):
         ({"Tag": "A", "Timestamp": 1714996800000, "Value": "1.5", "Quality": 64}, f"{TIME},A,1.5,uncertain"),
         ([{"ts": 1714996800, "value": True}], f"{TIME},plant/T,1,good"),
         ({"time": 1714996800 * 10**9, "value": 2, "quality": "Bad"}, f"{TIME},plant/T,2,bad"),
+        ({"time": TIME, "tag": "P1", "name": "Pump", "values": {"T": 1}}, f"{TIME},P1.T,1,good"),
         ({"time": "2024-05-06 14:00", "values": {"A": None}}, f"{TIME},A,,bad"),
     ],
 )
@@ -38,6 +39,7 @@ def test_each_form_of_message_is_stored(workspace, sift, message, line):
         ({"time": TIME, "values": {"B": 1, "C": "n/a"}}, 'value of C is "n/a"'),
         ({"time": "2024-10-27T02:30", "value": 1}, "clocks change"),
         ({"time": "2190-01-01", "value": 1}, "sender's clock"),
+        ({"time": 202405061400, "value": 1}, "sender's clock"),
         ({"time": 1e308, "value": 1}, "time"),
         ({"time": TIME, "value": 1, "quality": 0}, "--quality"),
         ({"time": TIME, "value": 1, "sensor": "a\0b"}, "name of one line"),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from sensorsift.app.workflows.preparing import ready_recipes
-from tests.plants import fleet, machine
+from tests.plants import fleet, machine, minutes
 
 LONG = """time,sensor,value,quality
 2024-05-06T00:00:00Z,=A,1,good
@@ -119,3 +119,37 @@ def test_the_steps_are_listed_with_stage_and_causality(sift):
         for step in sift("prepare", "--list", "--json").json["steps"]
     }
     assert (steps["linear"], steps["pca"]) == (("fill", False), ("reduce", True))
+
+
+def prepared(sift, write, tmp_path, *steps, data=""):
+    text = f"[data]\n{data}\n" + "".join(f"[[steps]]\n{step}\n" for step in steps)
+    sift("prepare", write(text, "r.toml"), "--out", tmp_path / "out.csv")
+    return pd.read_csv(tmp_path / "out.csv")
+
+
+def test_slow_sensors_and_states_are_neither_outliers_nor_stuck(sift, load, write, tmp_path):
+    frame = fleet(3, 600).assign(Pump=np.arange(600) // 50 % 2.0)
+    frame.loc[np.arange(600) % 10 > 0, "T1"] = frame.loc[frame.index[99:101], "Pump"] = np.nan
+    load(frame)
+    steps = (
+        'name = "min_max"',
+        'name = "hampel"\naction = "remove"\nsigmas = 6',
+        'name = "stuck"\nwindow = 5',
+    )
+    assert prepared(sift, write, tmp_path, *steps)[["T1", "Pump"]].count().tolist() == [600, 598]
+    steps = ('name = "linear"', 'name = "jitter"', 'name = "downsample"\nstep = "7min"')
+    assert set(prepared(sift, write, tmp_path, *steps)["Pump"]) == {0, 1}
+
+
+def test_no_training_row_holds_a_reading_from_outside_its_period(sift, load, write, tmp_path):
+    load(pd.DataFrame({"A": np.arange(600.0)}, minutes(600)))
+    data = "train_from = 2024-05-06T03:00:00\ntrain_to = 2024-05-06T05:30:00"
+    table = prepared(sift, write, tmp_path, 'name = "downsample"\nstep = "1h"\nmode = "min"', data=data)
+    assert table.query("training")["A"].tolist() == [181, 241]
+    table = prepared(
+        sift,
+        write,
+        tmp_path,
+        data='step = "1h"\nfrom = 2024-05-06\nto = 2024-05-06T02:10:00\ntrain_to = 2024-05-06T01:10:00',
+    )
+    assert (table["A"].tolist(), table["training"].tolist()) == ([29.5, 89.5, 124.5], [True, False, False])

@@ -227,3 +227,28 @@ def test_the_demo_feeds_its_own_sensors_up_to_now(workspace, load):
     assert air.times[-1] >= end + 90 * MINUTE
     assert set(np.diff(air.times)) == {MINUTE}
     assert np.abs(np.diff(air.values)).max() < 0.5
+
+
+def test_a_growing_log_is_read_by_whole_lines_and_undoes_no_correction(
+    workspace, sift, tmp_path, monkeypatch
+):
+    (drop := tmp_path / "drop").mkdir()
+    (drop / "loop").symlink_to(drop / "loop")
+
+    def values(folder):
+        folder.take_in()
+        return [row["value"] for row in sift("export").rows]
+
+    def restarted():
+        return folders.Folder(workspace, drop, Request([], ReadOptions(ZoneInfo("UTC"))))
+
+    folder, log = restarted(), drop / "log.csv"
+    log.write_text("time,A\n2024-05-06 06:00,999\n")
+    folder.take_in()
+    folder._seen[log].waits_since -= folders.PATIENCE
+    log.write_text(log.read_text() + "2024-05-06 06:01,1")
+    assert values(folder) == ["999"]
+    send(workspace, {"sensor": "A", "time": "2024-05-06T06:00Z", "value": 9})
+    log.write_text(log.read_text() + "0\n")
+    monkeypatch.setattr(folders, "SETTLED", 0)
+    assert values(restarted()) == values(restarted()) == ["9", "10"]

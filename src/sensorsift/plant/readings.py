@@ -56,6 +56,14 @@ class Readings:
         bad = self.is_bad
         return self[~bad] if bad.any() else self
 
+    def found_in(self, other: "Readings") -> tuple[BoolArray, BoolArray]:
+        """For each: whether the other has its time, and whether it has the very same reading."""
+        if not len(other):
+            return np.zeros(len(self), bool), np.zeros(len(self), bool)
+        twins = other[np.minimum(other.times.searchsorted(self.times), len(other) - 1)]
+        equal = (twins.values == self.values) | (np.isnan(twins.values) & np.isnan(self.values))
+        return (known := twins.times == self.times), known & equal & (twins.quality == self.quality)
+
     def within(self, period: Period, *, lead_in: int = 0) -> "Readings":
         """Those in the period, after up to `lead_in` earlier ones."""
         first, last = self.times.searchsorted((period.start, period.end))

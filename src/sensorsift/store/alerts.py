@@ -55,7 +55,10 @@ def claim(db: Database) -> tuple[int, dict[str, Any]] | None:
     is_free = alert.c.posted.is_(None) & (alert.c.tried.is_(None) | (alert.c.tried < now() - CLAIM_LASTS))
     with db.writing(alone=True) as connection:
         row = connection.execute(
-            sa.select(alert.c.id, alert.c.body).where(is_free).order_by(alert.c.id).limit(1)
+            sa.select(alert.c.id, alert.c.body)
+            .where(is_free)
+            .order_by(alert.c.tried.nulls_first(), alert.c.id)
+            .limit(1)
         ).first()
         if row:
             connection.execute(alert.update().where(alert.c.id == row.id).values(tried=now()))
@@ -63,7 +66,7 @@ def claim(db: Database) -> tuple[int, dict[str, Any]] | None:
 
 
 def release(db: Database, id_: int, *, posted: bool) -> None:
+    """One that failed goes to the back, so that it holds up no other."""
+    outcome = {"posted": now()} if posted else {"tried": now() - CLAIM_LASTS}
     with db.writing() as connection:
-        connection.execute(
-            alert.update().where(alert.c.id == id_).values(tried=None, posted=now() if posted else None)
-        )
+        connection.execute(alert.update().where(alert.c.id == id_).values(outcome))

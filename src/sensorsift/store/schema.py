@@ -237,7 +237,7 @@ watcher = sa.Table(
     _required("problems", sa.JSON),
 )
 
-# The watcher's latest result of each kind, as JSON. It can be worked out again at any time.
+# The watcher's latest result of each kind, as JSON. Without an edition, what a feed must know after a restart.
 result = sa.Table(
     "sift_result",
     metadata,

@@ -1,7 +1,8 @@
 """What a watcher keeps beside the readings: its pulse, its latest results, and what it set aside."""
 
+import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -42,6 +43,15 @@ def save_result(db: Database, name: str, edition: str, content: str) -> None:
 def result_of(db: Database, name: str, edition: str) -> str | None:
     with db.reading() as connection:
         return connection.scalar(sa.select(result.c.content).filter_by(name=name, edition=edition))
+
+
+def remember(db: Database, name: str, content: Any) -> None:
+    """What a feed must know after a restart."""
+    _put(db, result, name, edition="", content=json.dumps(content))
+
+
+def recall(db: Database, name: str) -> Any:
+    return json.loads(result_of(db, name, "") or "null")
 
 
 def _put(db: Database, table: sa.Table, name: str, **values: object) -> None:

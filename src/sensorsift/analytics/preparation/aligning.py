@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sensorsift.analytics.grid.build import build_grid
-from sensorsift.analytics.preparation.results import UNCERTAIN, UNMEASURED, Table, check_size
+from sensorsift.analytics.preparation.results import HELD, UNCERTAIN, UNMEASURED, Table, check_size
 from sensorsift.plant.readings import Quality, Readings
 from sensorsift.plant.sensors import Kind, Sensor
 from sensorsift.plant.time import Period
@@ -22,17 +22,19 @@ def align(sensors: Sequence[Sensor], readings: Iterable[Readings], period: Perio
         for sensor, own, row in zip(sensors, readings, marks, strict=True):
             if sensor.kind is not Kind.ANALOGUE and len(own):
                 own = own[np.append(np.diff((own.times - period.start) // step) > 0, True)]
+            places = own.times.searchsorted(edges)
+            is_empty = places[1:] == places[:-1]
+            row[is_empty] = HELD
             if (doubts := own.quality == Quality.UNCERTAIN).any():
-                places, so_far = own.times.searchsorted(edges), np.r_[0, doubts.cumsum()]
-                first = np.where(
-                    places[1:] > places[:-1], places[:-1], np.maximum(places[:-1] - 1, 0)
-                )  # or held
-                row[so_far[places[1:]] > so_far[first]] = UNCERTAIN
+                so_far = np.r_[0, doubts.cumsum()]
+                row[so_far[places[1:]] > so_far[np.maximum(places[:-1] - is_empty, 0)]] |= UNCERTAIN
             yield own
 
     values = build_grid(
         [replace(sensor, kind=Kind.ANALOGUE) for sensor in sensors], noted(), period, step
     ).values
-    marks |= np.isnan(values) * UNMEASURED
+    marks[np.isnan(values)] = UNMEASURED
     catalog = {sensor.name: sensor for sensor in sensors}
-    return Table(period.start, step, list(catalog), values.T, marks.T, np.ones(rows, bool), catalog)
+    return Table(
+        period.start, step, list(catalog), values.T, marks.T, np.ones(rows, bool), catalog, (0, step)
+    )

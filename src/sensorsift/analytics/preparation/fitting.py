@@ -32,7 +32,9 @@ def whole_rows(*tables: Table, most: int | None = None) -> list[FloatArray]:
             f"It needs {FEWEST_ROWS} training rows without a gap, and has {len(rows)}. "
             + (remedy if gaps[worst] else "Choose a longer training period.")
         )
-    rows = evenly(rows, most)
+    rows, first = evenly(rows, most), tables[0].values
+    if all(np.allclose(first[own], first[rows[0]], rtol=1e-13, atol=0) for own in (rows[-1:], rows)):
+        raise BadInput("None of its sensors varies in the training rows. Choose others.")
     return [table.values if len(rows) == len(table) else table.values[rows] for table in tables]
 
 

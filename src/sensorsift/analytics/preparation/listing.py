@@ -16,6 +16,7 @@ VALUES_AT_ONCE = 4_000_000
 
 def as_frames(prepared: Prepared) -> Iterator[pd.DataFrame]:
     """The real rows, then each synthetic copy, a part at a time."""
+    fitted = prepared.real.wholly(prepared.training)
     for copy, whole in enumerate((prepared.real, *prepared.copies)):
         length = max(VALUES_AT_ONCE // len(whole.names), 1) * whole.step
         for start in range(whole.start, whole.start + len(whole) * whole.step, length):
@@ -23,7 +24,7 @@ def as_frames(prepared: Prepared) -> Iterator[pd.DataFrame]:
             names = [f"{name} (sensor)" if name in ("time", *MARKS) else name for name in table.names]
             outliers = _named(table.marked(OUTLIER), table)
             outliers[(outliers == "") & table.marked(UNJUDGED).any(axis=1)] = "?"
-            training = (table.times >= prepared.training.start) & (table.times < prepared.training.end)
+            training = (copy > 0) | ((table.times >= fitted.start) & (table.times < fitted.end))
             marks = dict(
                 zip(MARKS, (training, _named(table.filled, table), outliers, copy > 0, copy), strict=True)
             )

@@ -10,11 +10,12 @@ import pandas as pd
 from sensorsift.analytics.traces.results import Trace
 from sensorsift.errors import BadInput
 from sensorsift.plant.arrays import BoolArray, ByteArray, FloatArray, IntArray
-from sensorsift.plant.sensors import Sensor
+from sensorsift.plant.sensors import Kind, Sensor
 from sensorsift.plant.time import Period
 
 # The bits of a mark. A value that is there and UNMEASURED was filled.
-UNCERTAIN, UNMEASURED, OUTLIER, UNJUDGED = (np.uint8(bit) for bit in (1, 2, 4, 8))
+# One that is HELD repeats an earlier reading.
+UNCERTAIN, UNMEASURED, OUTLIER, UNJUDGED, HELD = (np.uint8(bit) for bit in (1, 2, 4, 8, 16))
 MOST_VALUES = 150_000_000
 MOST_COLUMNS = 20_000
 
@@ -41,7 +42,9 @@ class Table:
     marks: ByteArray
     kept: BoolArray
     catalog: Mapping[str, Sensor] = field(default_factory=dict)
-    """Of the columns that are still in their sensor's unit."""
+    """Of the columns that are still in their sensor's unit, and for states their kind."""
+    reach: tuple[int, int] = (0, 1)
+    """A row holds readings from so long before its time, up to so long after."""
     added: frozenset[str] = frozenset()
     """The columns that derive steps made."""
 
@@ -59,6 +62,16 @@ class Table:
     @property
     def filled(self) -> BoolArray:
         return self.marked(UNMEASURED) & ~np.isnan(self.values)
+
+    @property
+    def states(self) -> BoolArray:
+        """The columns that jump between levels, and have no values in between."""
+        named = {name for name, own in self.catalog.items() if own.kind in (Kind.STATE, Kind.SETPOINT)}
+        return np.array([name in named for name in self.names])
+
+    def wholly(self, period: Period) -> Period:
+        """The times of the rows that hold nothing from outside the period."""
+        return Period(period.start + self.reach[0], period.end - self.reach[1] + 1)
 
     def marked(self, bit: np.uint8) -> BoolArray:
         return self.marks & bit > 0
@@ -86,7 +99,12 @@ class Table:
         return replace(self, values=np.asarray(values))
 
     def rescaled(self, values: FloatArray) -> "Table":
-        return replace(self, values=values, catalog={})
+        kinds = {
+            name: Sensor(name, kind=own.kind)
+            for name, own in self.catalog.items()
+            if own.kind is not Kind.ANALOGUE
+        }
+        return replace(self, values=values, catalog=kinds)
 
     def derived(self, suffixes: Sequence[str], values: Any, marks: ByteArray | None = None) -> "Table":
         """Every column once for each suffix in turn."""
@@ -96,7 +114,7 @@ class Table:
 
     def combined(self, names: Sequence[str], values: FloatArray) -> "Table":
         """Columns that draw on all of these, and bear the marks of all."""
-        marks = np.broadcast_to(np.bitwise_or.reduce(self.marks, axis=1)[:, None], values.shape)
+        marks = np.broadcast_to(np.bitwise_or.reduce(self.marks, axis=1)[:, None] & ~HELD, values.shape)
         return replace(self, names=names, values=values, marks=marks, catalog={})
 
     def without(self, wrong: BoolArray) -> "Table":

@@ -25,11 +25,15 @@ class Prepared:
     copies: tuple[Table, ...] = ()
     """Synthetic, and made from training rows alone."""
 
+    @property
+    def train(self) -> Table:
+        return self.real.within(self.real.wholly(self.training))
+
 
 def run_step(step: Step, before: Prepared, conditions_of: Callable[[str], Segments]) -> Prepared:
     """`conditions_of` takes a sensor's name."""
     place, real = f"Step {step.number} ({step.method.name})", before.real
-    train, settings, targets = real.within(before.training), {}, set[str]()
+    train, settings, targets = before.train, {}, set[str]()
     for field in step.method.fields:
         with blamed_on(f"{place}, field `{field.name}`"):
             settings[field.name] = own = _resolved(
@@ -48,7 +52,7 @@ def run_step(step: Step, before: Prepared, conditions_of: Callable[[str], Segmen
             raise BadInput(f"No {'row of the training period' if chosen else 'column'} is left for it.")
         try:
             return _applied(step, step.method.fit(train.columns(chosen), **settings), chosen, before)
-        except (ValueError, np.linalg.LinAlgError) as error:
+        except (ValueError, IndexError, RuntimeError, np.linalg.LinAlgError) as error:
             raise BadInput(f"It cannot be fitted to these values: {str(error).splitlines()[0]}") from error
 
 
@@ -103,7 +107,7 @@ def _applied(step: Step, apply: Apply, chosen: list[int], before: Prepared) -> P
         if not after.real.kept.any():
             raise BadInput("It leaves no row. Loosen it.")
     else:
-        train, count = before.real.within(before.training), step.settings["copies"]
+        train, count = before.train, step.settings["copies"]
         check_size(len(train) * (len(before.copies) + count), len(train.names))
         after = replace(before, copies=(*before.copies, *(through(train) for _ in range(count))))
     check_size(sum(map(len, (after.real, *after.copies))), len(after.real.names))

@@ -35,6 +35,8 @@ class Settings:
     client_id: str
     password: str = ""
     ca_file: Path | None = None
+    former_topics: Sequence[str] = ()
+    """The broker keeps a subscription until it is told otherwise."""
 
 
 class Waiting(NamedTuple):
@@ -147,6 +149,8 @@ class Broker:
                 )
             # A retained message is old, and would undo a later correction each time that we reconnect.
             terms = SubscribeOptions(qos=1, retainHandling=SubscribeOptions.RETAIN_SEND_IF_NEW_SUB)
+            if self._settings.former_topics:
+                client.unsubscribe(list(self._settings.former_topics))
             client.subscribe([(topic, terms) for topic in self._settings.topics])
 
     def _subscribed(self, _: object, __: object, ___: object, reasons: Sequence[Any], ____: object) -> None:

@@ -1,9 +1,15 @@
 """Take in the files that are dropped in a folder."""
 
+import hashlib
+import os
+import shutil
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -14,7 +20,7 @@ from sensorsift.app.workflows.workspace import Workspace, silently
 from sensorsift.errors import BadInput, SensorsiftError, StoreUnavailable
 from sensorsift.store import watching
 
-# Seconds without a change: before a whole-looking file is read, before any is, and before one that was read is moved.
+# Seconds: until a whole-looking file is read, until any is, and until one that was read is moved.
 SETTLED, PATIENCE, LINGER = 1.5, 30, 600
 UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".swp", "~")
 BINARY = (".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -24,16 +30,18 @@ BINARY = (".gz", ".zip", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 class Seen:
     stamp: tuple[int, int]
     """Time of change, and size."""
-    since: float
-    is_stored: bool = False
+    changed: float
+    waits_since: float | None
+    """None once all of it is stored."""
     has_failed: bool = False
 
 
 class Folder:
-    """A stored file lingers, and is read again if it grows. Reading a file twice changes nothing."""
+    """A stored file lingers, in case it grows. Only what it gained is stored then, or corrections would be undone."""
 
     def __init__(self, workspace: Workspace, path: Path, request: Request) -> None:
-        self._workspace, self.path, self._request = workspace, path.absolute(), replace(request, live=True)
+        self._workspace, self.path = workspace, path.absolute()
+        self._request = replace(request, live=True)
         self._seen: dict[Path, Seen] = {}
         try:
             for name in ("done", "rejected"):
@@ -42,85 +50,137 @@ class Folder:
             raise BadInput(
                 f"{path} cannot be watched: {error.strerror}. Name a folder that may be written to."
             ) from error
+        # By name, the length and the digest of what was stored of each file.
+        self._stored: dict[str, list[int | str]] = watching.recall(workspace.db, f"folder {self.path}") or {}
 
     def take_in(self) -> None:
+        """A file that cannot be opened or moved is reported, after the others have had their turn."""
+        failures, open_files = [], cache(_open_for_writing)
         try:
             self._look()
-            open_files = None
-            for path, seen in sorted(self._seen.items(), key=lambda item: (item[1].stamp[0], item[0])):
-                quiet = time.monotonic() - seen.since
-                if seen.is_stored and quiet >= LINGER:
-                    self._move(path, seen, "done")
-                elif not seen.is_stored and quiet >= (PATIENCE if seen.has_failed else SETTLED):
-                    open_files = _open_for_writing() if open_files is None else open_files
-                    if quiet >= PATIENCE or (str(path.resolve()) not in open_files and _ends_well(path)):
-                        self._read(path, seen, is_last_try=quiet >= PATIENCE)
         except OSError as error:
+            failures.append(error)
+        for path, seen in sorted(self._seen.items(), key=lambda item: (item[1].stamp[0], item[0])):
+            try:
+                self._attend(path, seen, open_files)
+            except OSError as error:
+                failures.append(error)
+        if failures:
             raise SensorsiftError(
-                f"{error.filename or self.path} cannot be used: {error.strerror}."
-            ) from error
+                f"{failures[0].filename or self.path} cannot be used: {failures[0].strerror}."
+            )
 
     def _look(self) -> None:
-        found = {}
+        found, moment = {}, time.monotonic()
         for path in self.path.iterdir():
-            if not (path.name.startswith((".", "~$")) or path.name.lower().endswith(UNFINISHED)) and (
-                stamp := _stamp(path)
-            ):
+            is_unfinished = path.name.startswith((".", "~$")) or path.name.lower().endswith(UNFINISHED)
+            if not is_unfinished and (stamp := _stamp(path)):
                 before = self._seen.get(path)
-                found[path] = before if before and before.stamp == stamp else Seen(stamp, time.monotonic())
+                waits_since = before.waits_since if before and before.waits_since else moment
+                found[path] = before if before and before.stamp == stamp else Seen(stamp, moment, waits_since)
         self._seen = found
 
-    def _read(self, path: Path, seen: Seen, *, is_last_try: bool) -> None:
-        if _stamp(path) != seen.stamp:
-            return
+    def _attend(self, path: Path, seen: Seen, open_files: Callable[[], set[str]]) -> None:
+        quiet, is_text = time.monotonic() - seen.changed, path.suffix.lower() not in BINARY
+        if seen.waits_since is None:
+            if quiet >= LINGER:
+                self._move(path, seen, "done")
+        elif quiet >= PATIENCE:
+            self._read_whole(path, seen, is_last_try=True)
+        elif (
+            quiet >= SETTLED
+            and not seen.has_failed
+            and _ends_well(path)
+            and str(path.resolve()) not in open_files()
+        ):
+            self._read_whole(path, seen, is_last_try=is_text and _has_rows(path))
+        elif is_text and time.monotonic() - seen.waits_since >= PATIENCE:  # a logger keeps writing to it
+            seen.waits_since = time.monotonic()
+            with suppress(BadInput):
+                self._store(path, None)
+
+    def _read_whole(self, path: Path, seen: Seen, *, is_last_try: bool) -> None:
+        """The start of a workbook, or a header alone, may be a file that is still on its way."""
         try:
-            summary = import_files(
-                self._workspace.snapshot(),
-                replace(self._request, paths=[path]),
-                self._workspace.user,
-                silently,
-            )
-        except StoreUnavailable:
+            self._store(path, seen.stamp)
+            seen.waits_since = None if _stamp(path) == seen.stamp else seen.waits_since
+        except (StoreUnavailable, OSError):
             raise
         except Exception as error:
-            # The start of a workbook, or a header alone, may be a file that is still on its way.
             seen.has_failed = True
-            if is_last_try or (path.suffix.lower() not in BINARY and _has_rows(path)):
+            if is_last_try:
                 self._reject(
                     path, seen, str(error) if isinstance(error, BadInput) else f"It cannot be read: {error!r}"
                 )
-        else:
-            seen.is_stored = True
-            log.info(f"{path.name!r}: {summary.new:,} new readings, {summary.replaced:,} replaced.")
+
+    def _store(self, path: Path, stamp: tuple[int, int] | None) -> None:
+        """From a copy, which holds still. Without a stamp, its whole lines."""
+        with tempfile.TemporaryDirectory() as here, tempfile.TemporaryDirectory() as there:
+            copy, earlier = Path(shutil.copyfile(path, Path(here, path.name))), Path(there, path.name)
+            if stamp is None:
+                os.truncate(copy, _end_of_lines(copy))
+            elif _stamp(path) != stamp:
+                return
+            content, before = _fingerprint(copy), self._stored.get(path.name)
+            if content == before:
+                return
+            if before:
+                os.truncate(shutil.copyfile(copy, earlier), int(before[0]))
+            request = replace(
+                self._request,
+                paths=[copy],
+                known=[earlier] if before and _fingerprint(earlier) == before else [],
+            )
+            summary = import_files(self._workspace.snapshot(), request, self._workspace.user, silently)
+        self._remember({**self._stored, path.name: content})
+        log.info(f"{path.name!r}: {summary.new:,} new readings, {summary.replaced:,} replaced.")
+
+    def _remember(self, stored: dict[str, list[int | str]]) -> None:
+        present = {path.name for path in self._seen}
+        self._stored = {name: content for name, content in stored.items() if name in present}
+        watching.remember(self._workspace.db, f"folder {self.path}", self._stored)
 
     def _reject(self, path: Path, seen: Seen, reason: str) -> None:
-        watching.set_aside(self._workspace.db, [watching.Reject(path.name, reason)])
         if moved := self._move(path, seen, "rejected"):
             moved.with_name(f"{moved.name}.reason.txt").write_text(reason + "\n", "utf-8", "replace")
             log.warning(f"Set aside {path.name!r}: {reason!r}")
+            watching.set_aside(self._workspace.db, [watching.Reject(path.name, reason)])
 
     def _move(self, path: Path, seen: Seen, folder: str) -> Path | None:
         target = self.path / folder / path.name
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target = target.with_name(f"{time.time_ns()} {path.name}")
-        return path.rename(target) if _stamp(path) == seen.stamp else None
+        if _stamp(path) != seen.stamp:
+            return None
+        self._stored.pop(path.name, None)
+        return path.rename(target)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
     """None for all but a file."""
-    with suppress(FileNotFoundError):
+    with suppress(OSError):
         status = path.stat()
         return (status.st_mtime_ns, status.st_size) if path.is_file() else None
     return None
 
 
+def _fingerprint(path: Path) -> list[int | str]:
+    with path.open("rb") as file:
+        return [path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()[:16]]
+
+
+def _end_of_lines(path: Path) -> int:
+    """The length of its whole lines. In UTF-16 a zero follows the line feed."""
+    with path.open("rb") as file:
+        start = file.seek(max(path.stat().st_size - 10**7, 0))
+        end = (tail := file.read()).rfind(b"\n") + 1
+        return start + end + (tail[end : end + 1] == b"\0" and (start + end) % 2)
+
+
 def _ends_well(path: Path) -> bool:
     """Text that stops within a line may stop within a number."""
-    with suppress(OSError), path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 2, 0))
-        return path.suffix.lower() in BINARY or file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-    return False
+    return path.suffix.lower() in BINARY or 0 < _end_of_lines(path) == path.stat().st_size
 
 
 def _has_rows(path: Path) -> bool:

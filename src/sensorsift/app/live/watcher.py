@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -58,7 +59,10 @@ class Watcher:
                     f"Set aside {len(rejects):,}, such as one on {rejects[0].source!r}: {rejects[0].reason!r}"
                 )
 
+        ever = {*(watching.recall(self._workspace.db, "topics") or ()), *settings.topics}
+        settings = replace(settings, former_topics=sorted(ever.difference(settings.topics)))
         self._broker = Broker(settings, partial(self._duties.report, "The broker"))
+        watching.remember(self._workspace.db, "topics", sorted(ever))
         self.add_feed(self._broker.name, partial(self._broker.hand_over, store), 0)
 
     def add_webhook(self, url: str) -> None:

@@ -29,19 +29,28 @@ def store_messages(
     """Each has a topic and a payload. On return, each is stored or set aside. Storing one again changes nothing."""
     by_sensor: dict[str, dict[int, Reading]] = defaultdict(dict)
     changes: dict[str, dict[str, Any]] = {}
-    rejects = []
+    rejects, senders = [], dict[tuple[str, int], str]()
     for topic, payload in messages:
         try:
             named = [
                 (stored_name(snapshot, own.sensor), own) for own in read_message(payload, topic, options)
             ]
             readings = [(name, own) for name, own in named if name]
+            for name, own in readings:
+                if (
+                    senders.get((name, own.time), topic) != topic
+                    and by_sensor[name][own.time].value != own.value
+                ):
+                    raise BadInput(
+                        f"{name} has another value for this time on {senders[name, own.time]}. "
+                        "Give each sensor its own name."
+                    )
             changes |= _catalog_changes(snapshot, readings, changes)
         except BadInput as error:
             rejects.append(Reject(topic, str(error), payload))
             continue
         for name, own in readings:
-            by_sensor[name][own.time] = own
+            by_sensor[name][own.time], senders[name, own.time] = own, topic
     if rejects:
         watching.set_aside(snapshot.db, rejects)
     if by_sensor:

@@ -35,6 +35,8 @@ class Request:
     group: str = ""
     dry_run: bool = False
     live: bool = False
+    known: Sequence[Path] = ()
+    """Files that were stored before. What they held is left out."""
 
 
 @dataclass
@@ -91,15 +93,7 @@ class Summary:
             min(self.first, int(readings.times[0])),
             max(self.last, int(readings.times[-1])),
         )
-        known = same = 0
-        if len(stored):
-            old = stored[np.minimum(stored.times.searchsorted(readings.times), len(stored) - 1)]
-            at_same_time = old.times == readings.times
-            equal = (old.values == readings.values) | (np.isnan(old.values) & np.isnan(readings.values))
-            known, same = (
-                int(at_same_time.sum()),
-                int((at_same_time & equal & (old.quality == readings.quality)).sum()),
-            )
+        known, same = (int(own.sum()) for own in readings.found_in(stored))
         self.new += len(readings) - known
         self.replaced += known - same
         self.unchanged += same
@@ -112,6 +106,10 @@ class Summary:
 def import_files(snapshot: Snapshot, request: Request, who: str, progress: Progress) -> Summary:
     with Delivery(request.options, lambda name: stored_name(snapshot, name)) as delivery:
         delivery.read(request.paths, lambda size: progress(f"Reading files: {size:,} readings", None))
+        if request.known:
+            with Delivery(request.options, lambda name: stored_name(snapshot, name)) as known:
+                known.read(request.known, lambda _: None)
+                delivery.leave_out(known)
         summary, changes = _compare(snapshot, delivery, request, progress)
         if request.dry_run:
             return summary
@@ -201,7 +199,7 @@ def _compare(
             changes[sensor.name] = fields
         summary.sensors[sensor.name] = replace(entry, **fields)
         summary.new_sensors += not known
-    if not summary.readings:
+    if not (summary.readings or request.known):
         raise BadInput(f"{request.paths[0].name} holds no readings. Check that the export is complete.")
     summary.left_out, summary.notes = dict(+delivery.left_out), list(delivery.notes)
     return summary, changes

@@ -32,7 +32,7 @@ from sensorsift.errors import BadInput
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection, first
 from sensorsift.plant.sensors import Sensor
-from sensorsift.plant.time import Period, iso, parse_time
+from sensorsift.plant.time import ALL_TIME, Period, iso, parse_time
 from sensorsift.store.files.writing import write_frames
 
 TRAINING_SHARE = 0.7
@@ -72,7 +72,7 @@ class Plan:
 
     @property
     def rows(self) -> int:
-        return self.period.length // self.step
+        return -(-self.period.length // self.step)
 
     @property
     def is_small(self) -> bool:
@@ -84,7 +84,8 @@ def plan(snapshot: Snapshot, recipe: Recipe) -> Plan:
     selection = Selection.parse(recipe.data, snapshot.zone)
     sensors = select_sensors(snapshot, selection)
     _, period, step = lay_out(snapshot, sensors, selection, widen=False)
-    period = Period(period.start, period.start - period.length // -step * step)
+    whole_steps = period.start - period.length // -step * step
+    period = Period(period.start, min(whole_steps, selection.end or whole_steps))
     start, end = (first(recipe.data, f"train_{edge}") for edge in ("from", "to"))
     usual_end = period.start + max(round(period.length // step * TRAINING_SHARE), 1) * step
     training = Period(
@@ -105,9 +106,16 @@ def each_step(snapshot: Snapshot, planned: Plan, progress: Progress) -> Iterator
     """The table as it is read, and after each step."""
     steps, period = planned.recipe.steps, planned.period
     progress("Reading", 0)
-    stored = snapshot.read(planned.sensors, period, lead_in=LEAD_IN)
+    stored = snapshot.read(
+        planned.sensors, period, lead_in=LEAD_IN
+    )  # no step means, which would hide the quality
     readings = (in_service(snapshot, s, own, period) for s, own in zip(planned.sensors, stored, strict=True))
-    prepared = Prepared(align(planned.sensors, readings, period, planned.step), planned.training)
+    # Nothing lies beyond the period, so a row at its edge holds nothing that is not for training.
+    start, end = planned.training.start, planned.training.end
+    training = Period(
+        start if start > period.start else ALL_TIME.start, end if end < period.end else ALL_TIME.end
+    )
+    prepared = Prepared(align(planned.sensors, readings, period, planned.step), training)
     yield prepared
 
     def conditions_of(name: str) -> Segments:

@@ -18,7 +18,8 @@ from sensorsift.store.files.quality import codes_shown_by, quality_code, quality
 
 MOST_BYTES = 10**7
 EXAMPLE = '{"sensor": "T1", "time": "2024-05-06T14:00:00Z", "value": 1.5}'
-_SPELLINGS = {"tag": "sensor", "name": "sensor", "timestamp": "time", "ts": "time"}
+_SPELLINGS = {"name": "sensor", "tag": "sensor", "ts": "time", "timestamp": "time"}  # a later one wins
+EARLIEST = 946_684_800 * SECOND  # the year 2000
 
 
 class Reading(NamedTuple):
@@ -40,7 +41,7 @@ def read_message(payload: bytes, topic: str, options: ReadOptions) -> list[Readi
     readings = []
     for entry in document if isinstance(document, list) else [document]:
         fields = {key.lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
-        fields = {_SPELLINGS[key]: value for key, value in fields.items() if key in _SPELLINGS} | fields
+        fields = {name: fields[key] for key, name in _SPELLINGS.items() if key in fields} | fields
         if "time" not in fields or not ("value" in fields or isinstance(fields.get("values"), dict)):
             raise BadInput(f'It needs "time", and "value" or "values", as in {EXAMPLE}.')
         word = fields.get("quality")
@@ -48,18 +49,19 @@ def read_message(payload: bytes, topic: str, options: ReadOptions) -> list[Readi
             _time(fields["time"], options.zone),
             _quality("" if word is None else _shown(word).strip('"'), options.quality),
         )
+        if type(owner := fields.get("sensor", topic)) not in (str, int):
+            raise BadInput(f"The sensor's name is {_shown(owner)}. Write it as text.")
+        prefix = f"{owner}." if "sensor" in fields else ""
         pairs = (
-            [(fields.get("sensor", topic), fields["value"])]
+            {str(owner): fields["value"]}
             if "value" in fields
-            else fields["values"].items()
+            else {prefix + key: own for key, own in fields["values"].items()}
         )
-        for name, given in pairs:
-            if type(name) not in (str, int):
-                raise BadInput(f"The sensor's name is {_shown(name)}. Write it as text.")
+        for name, given in pairs.items():
             value, unit = _number(name, given), str(fields.get("unit") or "")[:100].replace("\0", "").strip()
             readings.append(
                 Reading(
-                    checked_name(str(name)),
+                    checked_name(name),
                     unit,
                     time,
                     value,
@@ -96,8 +98,10 @@ def _time(given: Any, zone: ZoneInfo) -> int:
             )
     else:
         raise BadInput(f"The time is {_shown(given)}. Send ISO 8601, or seconds or milliseconds since 1970.")
-    if time > now() + DAY:
-        raise BadInput(f"The time {_shown(given)} lies over a day ahead. Check the sender's clock.")
+    if not EARLIEST <= time <= now() + DAY:
+        raise BadInput(
+            f"The time {_shown(given)} lies before 2000, or over a day ahead. Check the sender's clock."
+        )
     return time
 
 

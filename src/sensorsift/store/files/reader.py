@@ -1,6 +1,6 @@
 """Read files of readings, whole, before anything is stored."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -37,6 +37,7 @@ class Delivery:
         self._tables: list[Table] = []
         self._sorts_seen: set[tuple[int, int]] = set()
         self._spool = Spool()
+        self._known: dict[str, list[Readings]] = defaultdict(list)
 
     def __enter__(self) -> Self:
         return self
@@ -133,6 +134,11 @@ class Delivery:
             )
         return records
 
+    def leave_out(self, other: "Delivery") -> None:
+        """The very readings that the other has."""
+        for sensor, readings in other.by_sensor():
+            self._known[sensor.name].append(readings)
+
     def by_sensor(self) -> Iterator[tuple[Sensor, Readings]]:
         """A sensor with very many readings comes in several parts."""
         for number, records in self._spool.by_sensor(len(self.sensors)):
@@ -152,7 +158,11 @@ class Delivery:
                 failed = records["cell"] != (Cell.SWITCH if is_state else Cell.NUMBER).value
                 quality[failed] = Quality.BAD
                 values[failed & ~np.isinf(values)] = np.nan
-            yield sensor, Readings(records["time"].copy(), values, quality)
+            readings = Readings(records["time"].copy(), values, quality)
+            for known in self._known.get(sensor.name, ()):
+                readings = readings[~readings.found_in(known)[1]]
+            if len(readings):
+                yield sensor, readings
 
     def _without_repeats(self, sensor: Sensor, records: Records) -> Records:
         records = pick(records, np.lexsort((records["line"], records["table"], records["time"])))

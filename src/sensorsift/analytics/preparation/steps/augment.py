@@ -16,19 +16,11 @@ from sensorsift.analytics.preparation.results import (
     UNMEASURED,
     Table,
 )
-from sensorsift.plant.arrays import BoolArray, FloatArray
-from sensorsift.plant.sensors import Kind
+from sensorsift.plant.arrays import FloatArray
 
 Copies = Annotated[int, about("How many copies of the training rows to add.", ge=1, le=100)]
 Seed = Annotated[int, about("The same seed gives the same rows.", ge=0)]
 Window = Annotated[Rows, about("Each stretch of this length is treated on its own.")]
-
-
-def _states(table: Table) -> BoolArray:
-    """They have no values in between, and are left as they are."""
-    return np.array(
-        [name in table.catalog and table.catalog[name].kind is Kind.STATE for name in table.names]
-    )
 
 
 def _at(table: Table, places: FloatArray) -> Table:
@@ -40,7 +32,7 @@ def _at(table: Table, places: FloatArray) -> Table:
     places = np.clip(places, 0, len(table) - 1)
     nearest = np.rint(places).astype(int)
     values = make_interp_spline(np.arange(len(table)), table.values, 1, check_finite=False)(places)
-    states = _states(table)
+    states = table.states
     values[:, states] = table.values[:, states][nearest]
     return replace(table, values=values, marks=table.marks[nearest] | np.isnan(values) * UNMEASURED)
 
@@ -55,7 +47,7 @@ def jitter(
     """Add copies with noise."""
     random, spread = (
         np.random.default_rng(seed),
-        size * train.frame.std().fillna(0).to_numpy() * ~_states(train),
+        size * train.frame.std().fillna(0).to_numpy() * ~train.states,
     )
     return lambda table: table.holding(table.values + spread * random.standard_normal(table.values.T.shape).T)
 
@@ -68,7 +60,7 @@ def scaling(
     seed: Seed = 0,
 ) -> Apply:
     """Add copies in which each sensor swings more, or less, about its mean."""
-    random, means, moves = np.random.default_rng(seed), train.frame.mean().to_numpy(), ~_states(train)
+    random, means, moves = np.random.default_rng(seed), train.frame.mean().to_numpy(), ~train.states
     return lambda table: table.holding(
         table.values + (table.values - means) * np.expm1(random.normal(0, size, len(means)) * moves)
     )

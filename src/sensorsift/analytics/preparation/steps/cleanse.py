@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 import numpy as np
+import pandas as pd
 
 from sensorsift.analytics.conditions.results import CONDITIONS
 from sensorsift.analytics.preparation.declaring import (
@@ -14,19 +15,14 @@ from sensorsift.analytics.preparation.declaring import (
     step,
 )
 from sensorsift.analytics.preparation.results import (
+    HELD,
     UNCERTAIN,
     Table,
 )
 from sensorsift.errors import BadInput
-from sensorsift.plant.sensors import Kind, Sensor
 from sensorsift.plant.time import ALL_TIME, MINUTE
 
 Share = Annotated[float, about("The least share of values that must be there.", ge=0, le=1)]
-
-
-def _entries(table: Table) -> list[Sensor]:
-    unlisted = Sensor("")
-    return [table.catalog.get(name, unlisted) for name in table.names]
 
 
 @step(Stage.CLEANSE, causal=True)
@@ -44,9 +40,9 @@ def range_(
     """Remove values beyond limits."""
     if low is not None and high is not None and low > high:
         raise BadInput(f"`low` is {low:g}, which is above `high`, {high:g}.")
-    entries = _entries(train)
-    lows = np.array([entry.low for entry in entries], float) if low is None else low
-    highs = np.array([entry.high for entry in entries], float) if high is None else high
+    entries = [train.catalog.get(name) for name in train.names]
+    lows = np.array([entry and entry.low for entry in entries], float) if low is None else low
+    highs = np.array([entry and entry.high for entry in entries], float) if high is None else high
     return lambda table: table.without((table.values < lows) | (table.values > highs))
 
 
@@ -66,10 +62,13 @@ def stuck(
     zero: Annotated[bool, about("Also a value that rests at zero, as a stopped machine's does.")] = False,
 ) -> Apply:
     """Remove a repeating value from the moment that it outlasts the window. States and setpoints may repeat."""
-    may_not = np.array([entry.kind not in (Kind.STATE, Kind.SETPOINT) for entry in _entries(train)])
+    may_not = ~train.states
 
     def apply(table: Table) -> Table:
         repeats = (table.frame.diff().abs().rolling(window).max().to_numpy() == 0) & may_not
+        held = table.marked(HELD)
+        slow = held.any(axis=0)  # holding a reading is no repeat of it
+        repeats[:, slow] &= pd.DataFrame(~held[:, slow]).rolling(window).sum().to_numpy() >= min(window, 3)
         return table.without(repeats if zero else repeats & (table.values != 0))
 
     return apply

@@ -1,8 +1,9 @@
 """Fill gaps. A causal step cannot know how long a gap will last, so it fills the start of a longer one."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 
 from sensorsift.analytics.preparation.declaring import (
     Apply,
@@ -29,6 +30,18 @@ Window = Annotated[Rows, about("The rows before a gap to draw on.")]
 Neighbours = Annotated[int, about("How many to draw on.", ge=1, le=100)]
 
 
+def _filled(table: Table, values: Any, *, looks_ahead: bool = False) -> Table:
+    """With the rules of every fill: a state keeps its last value, and a gap beside a dropped row stays."""
+    values, states = np.asarray(values), table.states
+    if states.any():
+        values = values.copy("K")
+        values[:, states] = table.frame.loc[:, states].ffill().mask(np.isnan(values[:, states]))
+    if not table.kept.all():
+        edges = pd.DataFrame(np.where(table.kept[:, None], 0 * table.values, 1))
+        values = np.where((edges.ffill() == 1) | (looks_ahead and edges.bfill() == 1), np.nan, values)
+    return table.holding(values)
+
+
 def _fillable(table: Table, longest_gap: int) -> BoolArray:
     return np.isnan(table.values) & table.frame.ffill(limit=longest_gap).notna().to_numpy()
 
@@ -36,7 +49,7 @@ def _fillable(table: Table, longest_gap: int) -> BoolArray:
 @step(Stage.FILL, causal=True)
 def last_value(train: Table, longest_gap: Reach = 5) -> Apply:
     """Repeat the value before the gap."""
-    return lambda table: table.holding(table.frame.ffill(limit=longest_gap))
+    return lambda table: _filled(table, table.frame.ffill(limit=longest_gap))
 
 
 @step(Stage.FILL, causal=False)
@@ -48,7 +61,9 @@ def linear(train: Table, longest_gap: Annotated[Rows, about("A longer gap stays 
         too_long = ndimage.grey_opening(
             np.isnan(table.values).T, (1, min(longest_gap, len(table)) + 1), mode="constant"
         ).T
-        return table.holding(np.where(too_long, np.nan, table.frame.interpolate(limit_area="inside")))
+        return _filled(
+            table, np.where(too_long, np.nan, table.frame.interpolate(limit_area="inside")), looks_ahead=True
+        )
 
     return apply
 
@@ -57,7 +72,7 @@ def _moving(statistic: str, window: int, longest_gap: int) -> Apply:
     def apply(table: Table) -> Table:
         gaps = np.isnan(table.values)
         recent = table.frame.rolling(window, min_periods=1).agg(statistic).mask(gaps).ffill(limit=longest_gap)
-        return table.holding(np.where(gaps, recent, table.values))
+        return _filled(table, np.where(gaps, recent, table.values))
 
     return apply
 
@@ -89,7 +104,7 @@ def nearest_neighbours(train: Table, neighbours: Neighbours = 5, longest_gap: Re
         if rows.any():
             guesses = model[0].inverse_transform(model.transform(values[rows]))
             values[rows] = np.where(fillable[rows], guesses, values[rows])
-        return table.holding(values)
+        return _filled(table, values)
 
     return apply
 
@@ -113,6 +128,6 @@ def regression(train: Table, neighbours: Neighbours = 3, longest_gap: Reach = 30
                 model = LinearRegression().fit(known[:, 1:], known[:, 0])
                 rows = np.flatnonzero(fillable[:, column])
                 values[rows, column] = table.values[np.ix_(rows, others)] @ model.coef_ + model.intercept_
-        return table.holding(values)
+        return _filled(table, values)
 
     return apply

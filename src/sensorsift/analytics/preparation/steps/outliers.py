@@ -6,6 +6,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
+import pandas as pd
 
 from sensorsift.analytics.noise import noise_level, resolution
 from sensorsift.analytics.preparation.declaring import (
@@ -22,6 +23,7 @@ from sensorsift.analytics.preparation.fitting import (
     whole_rows,
 )
 from sensorsift.analytics.preparation.results import (
+    HELD,
     OUTLIER,
     UNJUDGED,
     Table,
@@ -66,13 +68,17 @@ def hampel(
     centred: Annotated[bool, about("Look both ways. It spares real jumps, and is not causal.")] = False,
     action: Action = "flag",
 ) -> Apply:
-    """Flag single values far from the moving median. The scale is never below the training noise or last digit."""
+    """Flag single readings far from the moving median, except of states. The scale is never below the training noise
+    or last digit."""
     if window > LONGEST_WINDOW:
         raise BadInput(f"`window` is at most {LONGEST_WINDOW:,} rows, and has {window:,}. Downsample first.")
-    columns = (column[~np.isnan(column)] for column in train.values.T)
-    floor = np.array([max(noise_level(column), resolution(column)) for column in columns])
+    columns = (column[~np.isnan(column)] for column in train.without(train.marked(HELD)).values.T)
+    floor = np.where(
+        train.states, np.inf, [max(noise_level(column), resolution(column)) for column in columns]
+    )
 
-    def apply(table: Table) -> Table:
+    def apply(whole: Table) -> Table:
+        table = whole.without(held := whole.marked(HELD))
         away = (table.frame - table.frame.rolling(window, 1, centred).median()).to_numpy()
         # Only a value beyond the floor can be odd, so few windows need their own deviation worked out.
         odd = np.abs(away) > sigmas * floor + 1e-12 * np.abs(table.values)
@@ -85,7 +91,9 @@ def hampel(
                 deviations = np.sort(np.abs(windows - (own - away[:, column])[rows, None]))
                 middle = deviations[np.arange(len(rows)), np.isfinite(windows).sum(axis=1) // 2]
                 odd[rows, column] = np.abs(away[rows, column]) > sigmas * 1.4826 * middle
-        return _acted_on(table, odd, action)
+        if held.any():  # a held value is as odd as its reading
+            odd = pd.DataFrame(np.where(held, np.nan, odd)).ffill().to_numpy() == 1
+        return _acted_on(whole, odd, action)
 
     return apply
 

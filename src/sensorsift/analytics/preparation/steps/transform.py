@@ -18,6 +18,7 @@ from sensorsift.analytics.preparation.fitting import (
     check_learned,
 )
 from sensorsift.analytics.preparation.results import (
+    HELD,
     UNMEASURED,
     Table,
     check_size,
@@ -136,6 +137,9 @@ def downsample(
         ranges = (np.arange(len(table)) + (table.start - start) // table.step + size - 1) // size
         firsts = np.flatnonzero(np.diff(ranges, prepend=ranges[0] - 1))
         values = table.frame.groupby(ranges).agg(mode).to_numpy()
+        if mode in ("mean", "median") and (states := table.states).any():
+            values = values.copy("K")
+            values[:, states] = table.frame.loc[:, states].groupby(ranges).last()
         marks = np.bitwise_or.reduceat((table.marks * ~np.isnan(table.values)).T, firsts, axis=1).T
         kept = np.logical_or.reduceat(table.kept, firsts)
         return replace(
@@ -143,7 +147,8 @@ def downsample(
             start=start + int(ranges[0]) * step,
             step=step,
             values=values,
-            marks=marks | np.isnan(values) * UNMEASURED,
+            marks=marks & ~HELD | np.isnan(values) * UNMEASURED,
+            reach=(table.reach[0] + step - table.step, table.reach[1]),
             kept=kept,
         )
 
@@ -169,7 +174,7 @@ def upsample(
         values, marks = np.empty(shape, order="F"), np.empty(shape, np.uint8, "F")
         values[::size], marks[::size] = table.values, table.marks
         for offset in range(1, size):
-            values[offset::size], marks[offset::size] = held, table.marks | UNMEASURED
+            values[offset::size], marks[offset::size] = held, table.marks | UNMEASURED | HELD
         return replace(table, step=step, values=values, marks=marks, kept=np.repeat(table.kept, size))
 
     return apply
