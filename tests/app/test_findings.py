@@ -164,3 +164,12 @@ def test_the_same_fault_keeps_its_kind_and_start_on_later_shifts(load, findings)
 def test_untouched_real_files_raise_few_findings(sift, findings, name, most):
     sift("import", PUBLIC_DATA / name)
     assert len(findings()) <= most
+
+
+def test_spikes_on_several_sensors_within_minutes_blame_none_of_them(sift, load):
+    frame = fleet(20)
+    for column, row in enumerate((900, 900, 905)):
+        frame.iloc[row, column] += 40
+    load(frame)
+    (finding,) = sift("findings", "--json").json["findings"]
+    assert (sorted(finding["sensors"]), finding["verdict"]) == (["T1", "T2", "T3"], "unclear")

@@ -7,7 +7,7 @@ from sensorsift.analytics.space.outlines import alpha_hull, outlines
 from sensorsift.app.workflows import advising, excluding, reviewing, triage
 from sensorsift.app.workflows import overview as workflow
 from sensorsift.plant.time import DAY, HOUR
-from tests.plants import START, machine, room
+from tests.plants import START, fleet, machine, room
 
 ZERO = pd.Timestamp(START).value // 1000
 
@@ -146,3 +146,12 @@ def test_recommended_features_are_telling_and_not_redundant():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["dull", "a", "b"])
     table.loc[:4, "a"], table.loc[5:7, "b"] = 50, 50
     assert advice.recommend_features(table.assign(twin=2 * table["a"]), 2) == ["a", "b"]
+
+
+def test_steps_on_one_day_share_a_line(load, sift, tmp_path):
+    frame = fleet(8, 40 * 144, "10min")
+    frame = frame - frame.mean(axis=1).to_numpy()[:, None]
+    frame.iloc[25 * 144 :, :3] += 8
+    load(frame.mul([1, 1, 1, 0.1, 0.1, 0.1, 0.1, 0.1]))
+    sift("handover", "--at", "2024-06-14T20:00", "--out", tmp_path / "shift.html")
+    assert "3 sensors stepped within a day of each other" in (tmp_path / "shift.html").read_text("utf-8")

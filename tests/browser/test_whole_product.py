@@ -40,3 +40,14 @@ def test_the_selection_follows_from_page_to_page(page, demo):
     assert through("Triage") == scope | {"sensor": ["U2.Turbine bearing"]}
     expect(page.locator("#triage-trace")).to_contain_text("U2.Turbine bearing")
     assert through("Triage") == {}
+    page.click("#triage-accept")
+    expect(page.locator("#triage-trail")).to_contain_text("Round 2")
+    assert through("Data") == {}
+    assert "round" in through("Triage")
+    page.click("#triage-undo")
+    settle(page)
+    visit(page, f"{demo}/triage?last=shift&group=Vibration")
+    assert through("Trends") == {"group": ["Vibration"]}
+    assert through("Triage")["last"] == ["shift"]
+    visit(page, f"{demo}/triage?group=nope")
+    expect(page.locator("#triage-notice")).to_contain_text('There is no group "nope"')

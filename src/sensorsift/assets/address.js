@@ -49,7 +49,10 @@
       if (same(props, sent[name]) && (!value || same(value, shown[name]))) continue;
       sent[name] = props;
       if (value) shown[name] = value;
-      dash.set_props(id, props);
+      // A list drops a value that it does not offer, which would hide the page's word on what is wrong.
+      const offered = new Set(props.data?.map((own) => own.value ?? own));
+      const strays = props.data && value ? value.filter((own) => !offered.has(own)) : [];
+      dash.set_props(id, strays.length ? { ...props, data: [...props.data, ...strays] } : props);
     }
   }
 

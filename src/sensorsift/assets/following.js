@@ -2,38 +2,50 @@
 (() => {
   const dash = (window.dash_clientside ??= {});
   const PERIOD = ["from", "to", "last"];
-  const TAKES = {
-    "/triage": [...PERIOD, "group", "asset", "sensors", "sensor"],
-    "/trends": [...PERIOD, "group", "asset", "sensors", "sensor"],
-    "/traces": [...PERIOD, "group", "asset", "plotted"],
-    "/health": [...PERIOD, "asset", "sensor"],
-    "/prepare": [...PERIOD, "group", "asset", "sensors", "plotted"],
-  };
+  const SCOPE = [...PERIOD, "group", "asset", "sensors"];
   // `sensors` narrows a page down, `sensor` is the one in view, and `plotted` is what /traces calls `sensors`.
+  const TAKES = {
+    "/triage": [...SCOPE, "sensor"],
+    "/trends": [...SCOPE, "sensor"],
+    "/traces": [...PERIOD, "group", "asset"],
+    "/health": [...PERIOD, "asset", "sensor"],
+    "/prepare": [...SCOPE, "ready", "steps"],
+  };
+  const SHORTEST_TREND_DAYS = 14;
   const kept = () => JSON.parse(sessionStorage.getItem("selection") ?? "{}");
+  const scopeOf = (selection) => JSON.stringify(SCOPE.map((name) => selection[name] ?? []));
+
+  // A day that was chosen for triage would hide every trend.
+  function suitsTrends({ from: [from] = [], to: [to] = [], last: [last] = [] }) {
+    const days = from ? ((to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 864e5 : /d$/.test(last) ? parseFloat(last) : 0;
+    return !(from || last) || days >= SHORTEST_TREND_DAYS;
+  }
 
   function read(path, query) {
     const before = kept();
-    const now = { ...before, ...Object.fromEntries(TAKES[path].map((name) => [name, query.getAll(name).filter(Boolean)])) };
+    const isValid = (name, value) => value && !(["from", "to"].includes(name) && isNaN(Date.parse(value)));
+    let names = TAKES[path];
+    if (query.has("round")) names = ["sensor"]; // it pins a period that the user did not choose
+    if (path === "/trends" && !suitsTrends(before) && !PERIOD.some((name) => query.has(name))) {
+      names = names.filter((name) => !PERIOD.includes(name));
+    }
+    const now = { ...before, ...Object.fromEntries(names.map((name) => [name, query.getAll(name).filter((own) => isValid(name, own))])) };
+    if (path === "/triage") now.round = query.has("round") && { scope: scopeOf(now), search: String(query) };
     if (path === "/traces") {
       now.plotted = query.getAll("sensors");
       if (!now.plotted.includes(before.sensor?.[0])) now.sensor = now.plotted.filter((name) => !/[*?]/.test(name)).slice(0, 1);
-    } else if (path === "/prepare") {
-      now.plotted = before.plotted;
-      if (String(now.sensors) === String(before.plotted)) now.sensors = before.sensors;
-    } else {
-      now.plotted = now.sensor.length && before.plotted?.includes(now.sensor[0]) ? before.plotted : now.sensor;
-    }
+    } else if (names.includes("sensor") && !before.plotted?.includes(now.sensor[0])) now.plotted = now.sensor;
     return now;
   }
 
   function link(path, selection) {
+    if (path === "/triage" && selection.round?.scope === scopeOf(selection)) return `${path}?${selection.round.search}`;
     const query = new URLSearchParams();
-    for (const name of TAKES[path] ?? []) for (const value of selection[name] ?? []) query.append(name, value);
-    const plotted = query.getAll("plotted");
-    query.delete("plotted");
-    const names = path === "/traces" && !plotted.length ? selection.sensors : query.has("sensors") ? [] : plotted;
-    for (const name of names ?? []) query.append("sensors", name);
+    const names = (TAKES[path] ?? []).filter((name) => path !== "/trends" || !PERIOD.includes(name) || suitsTrends(selection));
+    for (const name of names) for (const value of selection[name] ?? []) query.append(name, value);
+    if (path === "/traces") {
+      for (const name of selection.plotted?.length ? selection.plotted : (selection.sensors ?? [])) query.append("sensors", name);
+    }
     return query.size ? `${path}?${query}` : path;
   }
 

@@ -20,9 +20,9 @@ LOOKS = {
 
 
 def asset_map(
-    sensors: Iterable[Sensor], states: Mapping[str, str], period: Mapping[str, str]
+    sensors: Iterable[Sensor], states: Mapping[str, str], period: Mapping[str, str], *, suggested: bool
 ) -> list[html.Div | html.Small]:
-    """`states` holds keys of `LOOKS`. A tile leads to its asset's heat map."""
+    """`states` holds keys of `LOOKS`. A tile leads to its asset's heat map, or a suggested one's to its traces."""
     by_asset = defaultdict(list)
     for sensor in sensors:
         by_asset[sensor.asset].append(sensor)
@@ -39,13 +39,14 @@ def asset_map(
         )
         first = by_asset[asset][own.index(worst)]
         heat_map = {"view": "heat", "relative": 1, "asset": asset, "group": first.peer_group, **period}
+        traces = {"sensors": [sensor.name for sensor in by_asset[asset][:24]], **period}
         tiles.append(
             dcc.Link(
                 [
                     html.Span(f"{LOOKS[worst][0]} {asset}"),
                     html.I(style={"background": f"linear-gradient(90deg,{stops})"}),
                 ],
-                href=f"/traces?{urlencode(heat_map)}",
+                href=f"/traces?{urlencode(traces if suggested else heat_map, doseq=True)}",
                 title=f"{asset}: {worst or 'no finding'}",
                 className="tile" + " marked" * bool(worst),
             )
@@ -66,4 +67,7 @@ def asset_map(
         for state, (sign, colour) in LOOKS.items()
         if state
     ]
-    return [html.Div(tiles, className="tiles"), html.Small(legend)]
+    origin = [
+        html.Small(["Guessed from the names. ", dcc.Link("Set the real ones.", href="/data?view=catalog")])
+    ]
+    return [html.Div(tiles, className="tiles"), html.Small(legend), *origin * suggested]

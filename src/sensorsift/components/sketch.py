@@ -34,7 +34,7 @@ def sketch(trace: Trace, others: Sequence[Trace], period: Period, since: int | N
 
     start = WIDTH if since is None else across(np.array([since]))[0]
     labels = "".join(
-        f'<text x="{LABELS - 4}" y="{y}">{show_value(value)}</text>'
+        f'<text x="{LABELS - 4}" y="{y}">{_label(value)}</text>'
         for value, y in ((high, 10), (low, HEIGHT - 2))
         if len(values)
     )
@@ -46,3 +46,8 @@ def sketch(trace: Trace, others: Sequence[Trace], period: Period, since: int | N
         + f'<g font-family="sans-serif" font-size="10" text-anchor="end" fill="#7a828a">{labels}</g></svg>'
     )
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+
+
+def _label(value: float) -> str:
+    """Short enough to keep its sign in view."""
+    return text if len(text := show_value(value)) <= 7 else f"{value:.0e}"

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -98,7 +99,8 @@ def feed_findings(
             f" {len(lapses)} times from" if len(lapses) > 1 else " at" if spans[0][0].has_usable else " by"
         )
         ending = "and are not back" if until is None else f"for {show_length(total)}"
-        reason = f"{len(names):,} sensors{place} {_VERBS[first.trouble]}{times} {frame.clock(first.start)}, {ending}."
+        verbs = " or ".join(_VERBS[trouble] for trouble in sorted({lapse.trouble for _, lapse in spells[0]}))
+        reason = f"{len(names):,} sensors{place} {verbs}{times} {frame.clock(first.start)}, {ending}."
         is_stale = (
             until is None
             and first.trouble is Trouble.SILENT
@@ -242,3 +244,23 @@ def shared_spikes(inspections: Sequence[Inspection]) -> set[str]:
         if crowds[own.spikes.time, own.sensor.asset] >= (2 if own.sensor.asset else 3)
         or moments[own.spikes.time] >= least
     }
+
+
+def with_bursts_joined(findings: Sequence[Finding], sensors: int, spacing: int) -> list[Finding]:
+    """Many sensors do not begin to spike within a few readings by chance, so none of them is blamed."""
+    spikes = sorted((own for own in findings if own.kind == "spikes"), key=lambda own: own.since)
+    for first in spikes:
+        crowd = [own for own in spikes if 0 <= own.since - first.since <= LONG * spacing]
+        if len(crowd) >= max(3, sensors / 20):
+            names = tuple(own.sensors[0] for own in crowd)
+            reason = (
+                f"{listing(list(names))} spiked at about the same time, so it may be the process. "
+                f"{names[0]}: {first.reason}"
+            )
+            until = None if any(own.until is None for own in crowd) else max(own.until or 0 for own in crowd)
+            joined = replace(first, sensors=names, verdict=Verdict.UNCLEAR, until=until, reason=reason)
+            return [
+                joined,
+                *with_bursts_joined([own for own in findings if own not in crowd], sensors, spacing),
+            ]
+    return list(findings)

@@ -50,7 +50,7 @@ STORES = [
     dcc.Store("health-drawn"),
 ]
 SHOWN_SENSORS = 3
-WORDS = ("unknown: it is stopped, or readings are missing", "normal", "in a fault", "past a limit")
+WORDS = ("unknown: it was stopped, or readings are missing", "normal", "in a fault", "past a limit")
 
 
 def layout() -> Component:
@@ -128,6 +128,7 @@ def show_health(query: Query | None, zoom: list[float] | None, *_: object) -> tu
         health, origin = _health(plant, query)
     except BadInput as error:
         show_controls(shown | {"method": {"value": first(query, "method", "density")}})
+        set_props("health-save", {"disabled": True})
         return str(error), None, _without_index(plant, selection, zoom), None
     baseline, period = health.baseline, zoomed(zoom, health.period)
     shown |= {"method": {"value": "density" if baseline.model.density else "pca"}}
@@ -155,7 +156,9 @@ def show_health(query: Query | None, zoom: list[float] | None, *_: object) -> tu
     about = html.Small(
         f"Baseline, in green: {baseline.period.describe(plant.zone)}. {origin}. Drag to choose another. {loads}"
     )
-    headline = f"{asset or 'The machine'} is now {WORDS[health.codes[-1]]}. {workflow.outlook(health)}"
+    state = f"On {show_time(int(health.times[-1]), plant.zone)}, {asset or 'the machine'} was {WORDS[health.codes[-1]]}"
+    set_props("health-save", {"disabled": False})
+    headline = f"{state}. {workflow.outlook(health)}"
     return headline, [about, *ui.notes(list(baseline.warnings))], figure, [period.start, period.end]
 
 

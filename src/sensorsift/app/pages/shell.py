@@ -72,6 +72,8 @@ def show_page(path: str) -> Component:
     try:
         set_props("state", {"data": snapshot().state})
         if path not in ("/data", "/prepare") and not snapshot().sensors:
+            if path != "/":
+                tell(f"{PAGES[path][0]} has nothing to show until there are readings. Import some here.")
             set_props("address", {"pathname": "/data", "search": ""})
             return html.Div()
         return PAGES[path][1]()

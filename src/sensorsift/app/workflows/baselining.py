@@ -150,7 +150,12 @@ def watched_sensors(snapshot: Snapshot, selection: Selection) -> list[Sensor]:
     if not 0 < len(sensors) <= MOST_SENSORS:
         raise BadInput(
             f"A health index takes from 1 to {MOST_SENSORS} analogue sensors of one machine, "
-            f"and has {len(sensors):,}. Choose an asset."
+            f"and has {len(sensors):,}. "
+            + (
+                "Choose an asset."
+                if snapshot.assets
+                else "Give the machine's sensors an asset under Data, Catalog."
+            )
         )
     return sensors
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sensorsift.analytics.findings.results import Verdict
 from sensorsift.analytics.findings.wording import listing
 from sensorsift.analytics.traces.thinning import thin
+from sensorsift.analytics.trend.results import Shape
 from sensorsift.app.workflows import trend_words
 from sensorsift.app.workflows.overview import Overview, State
 from sensorsift.app.workflows.reviewing import Reviewed
@@ -18,7 +19,7 @@ from sensorsift.app.workflows.workspace import Snapshot, remembered
 from sensorsift.components.sketch import sketch
 from sensorsift.plant.readings import Readings
 from sensorsift.plant.selection import Selection
-from sensorsift.plant.time import HOUR, Period
+from sensorsift.plant.time import DAY, HOUR, Period
 
 COLUMNS = 100
 NEIGHBOURS = 2
@@ -85,10 +86,36 @@ def trend_line(snapshot: Snapshot, state: State, outcome: Outcome, end: int) -> 
     )
 
 
+def _joined(steps: list[Line]) -> list[Line]:
+    """Three or more steps within a day are likely one cause. A step is dated only to about that."""
+    crowds: list[list[Line]] = []
+    for line in sorted(steps, key=lambda line: line.since or 0):
+        if not crowds or (line.since or 0) - (crowds[-1][0].since or 0) > DAY:
+            crowds.append([])
+        crowds[-1].append(line)
+    lines = []
+    for crowd in crowds:
+        going_on = sorted(
+            (line for line in crowd if line.state is not State.CLEARED), key=lambda line: -line.score
+        )
+        if len(going_on) >= 3:
+            first, names = going_on[0], tuple(line.sensors[0] for line in going_on)
+            state = State.NEW if all(line.state is State.NEW for line in going_on) else State.OPEN
+            reason = f"{len(names):,} sensors stepped within a day of each other. {names[0]}: {first.reason}"
+            crowd = [
+                replace(first, state=state, sensors=names, reason=reason),
+                *(own for own in crowd if own.state is State.CLEARED),
+            ]
+        lines += crowd
+    return lines
+
+
 def lines_of(snapshot: Snapshot, view: Overview, trends: Sequence[tuple[State, Outcome]]) -> list[Line]:
     """The most urgent first, news ahead of its equals, and the cleared ones last."""
     lines = [finding_line(state, own, view.surveys.now.period) for state, own in view.items]
-    lines += [trend_line(snapshot, state, own, view.surveys.end) for state, own in trends]
+    steps = [own for _, own in trends if own.trend and own.trend.shape is Shape.STEP]
+    of_trends = {own: trend_line(snapshot, state, own, view.surveys.end) for state, own in trends}
+    lines += _joined([of_trends.pop(own) for own in steps]) + list(of_trends.values())
     return sorted(
         lines,
         key=lambda line: (

@@ -145,12 +145,13 @@ def _survey(snapshot: Snapshot, sensors: Sequence[Sensor], selection: Selection)
         for group in groups
         for name in group.unjudged
     }
+    spacing = int(np.median([own.spacing for own in everyone if own.spacing] or [MINUTE]))
     return Survey(
         frame.period,
-        with_limits(findings, everyone + others, frame),
+        with_limits(lapses.with_bursts_joined(findings, len(everyone), spacing), everyone + others, frame),
         statuses,
         set_aside | unjudged,
-        int(np.median([own.spacing for own in everyone if own.spacing] or [MINUTE])),
+        spacing,
     )
 
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from sensorsift.analytics.trend.results import Direction, Shape, Trend
 from sensorsift.app.workflows.trending import Outcome
 from sensorsift.plant.sensors import Kind
-from sensorsift.plant.time import DAY, iso, show_date, show_length, show_time
+from sensorsift.plant.time import DAY, iso, show_date, show_length
 from sensorsift.plant.units import show_value
 
 MONTH = 30.44
@@ -60,18 +60,26 @@ def headline(outcome: Outcome, zone: ZoneInfo) -> str:
         return f"No trend{scope}: it moved {change} in {show_length(trend.end - trend.start)}, {why}."
     if trend.shape is Shape.STEP and trend.since:
         way = "up" if outcome.verdict is Direction.RISING else "down"
-        text = f"A step {way} of {change}{scope} on {show_time(trend.since, zone)}"
+        text = f"A step {way} of {change}{scope} around {show_date(trend.since, zone)}"
     else:
         since = f" since {show_date(trend.since, zone)}" if trend.since else ""
         text = f"{outcome.verdict.title()} {rate(outcome, trend)}{scope}{since}"
     return "; ".join(filter(None, [text, time_to_limit(outcome)])) + "."
 
 
+def lacks_driver(outcome: Outcome) -> bool:
+    return outcome.method == "robust" and not (
+        outcome.is_cause or (outcome.subject and outcome.subject.driver)
+    )
+
+
 def short(outcome: Outcome) -> str:
     """For a table."""
     trend = outcome.trend
-    if trend is None or not outcome.is_trending:
-        return "No trend" if trend else "Cannot tell"
+    if trend is None:
+        return "Cannot tell"
+    if not outcome.is_trending:
+        return "No trend" + ", load not removed" * lacks_driver(outcome)
     arrow = "↑" if outcome.verdict is Direction.RISING else "↓"
     if trend.shape is Shape.STEP:
         return f"{arrow} Step of {show_value(abs(trend.change), _unit(outcome), 2)}"
@@ -94,7 +102,10 @@ def what_was_removed(outcome: Outcome, zone: ZoneInfo) -> str:
     )
     names = " and ".join(covariate.name for covariate in subject.covariates)
     season = f"Season was removed with {names}." if names else "Season was not removed: it has no covariate."
-    return f"{load} {season}{restart}"
+    advice = " If it follows a load, name that as its driver: small wear shows only then." * lacks_driver(
+        outcome
+    )
+    return f"{load} {season}{advice}{restart}"
 
 
 def as_json(outcome: Outcome, zone: ZoneInfo) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from sensorsift.store.files.limits import UPLOAD_BYTES
 STORES = [*watch("data-view", "view"), dcc.Store("data-files"), dcc.Store("data-started")]
 CHOICES = {
     "order": (
-        "Dates",
+        "Dates (--dayfirst, --monthfirst)",
         {
             "dayfirst": "Day first (--dayfirst)",
             "monthfirst": "Month first (--monthfirst)",

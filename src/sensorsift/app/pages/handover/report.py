@@ -106,8 +106,10 @@ def cancel(moment: int) -> None:
     _job(plant := snapshot(), shift_at(plant, moment)).cancel()
 
 
-@on_click({"sign": ALL}, State(*MOMENT))
-def sign(moment: int) -> None:
+@on_click({"sign": ALL}, State(*MOMENT), State("handover-text", "value"))
+def sign(moment: int, unsent: str | None) -> None:
+    if unsent and unsent.strip():
+        raise BadInput("What you typed is not in the report yet. Add it or clear it, and then sign.")
     plant = snapshot()
     changed()
     handing_over.sign(plant, moment, _facts(plant, shift_at(plant, moment), again=True), who())

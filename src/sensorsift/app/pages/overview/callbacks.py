@@ -164,7 +164,12 @@ def _map(plant: Snapshot, result: Overview, lines: list[Line], moment: int) -> l
                 str(verdict) if verdict in (Verdict.PROCESS, Verdict.FEED) else "other finding",
             )
     period = result.surveys.now.period
-    return asset_map(placed(plant).values(), states, {"from": iso(period.start), "to": iso(period.end)})
+    return asset_map(
+        placed(plant).values(),
+        states,
+        {"from": iso(period.start), "to": iso(period.end)},
+        suggested=not plant.assets,
+    )
 
 
 def _unwatched(result: Overview) -> list[Component]:

@@ -32,7 +32,7 @@ def layout() -> Component:
         className="card-head",
     )
     findings = ui.card(
-        ui.card_head(html.H2(id="overview-counts"), ui.job_status("overview")),
+        ui.card_head(html.H2("Looking for findings", id="overview-counts"), ui.job_status("overview")),
         html.Div(id="overview-lines", className="scrolls"),
     )
     side = [

@@ -97,7 +97,9 @@ def _settled(plant: Snapshot, query: Query, plan: Plan, glance: Glance | None) -
 
 def _trail(query: Query, recipe: Recipe, plan: Plan, preview: Preview, at: int) -> list[Component]:
     titles = ["Readings", *(f"{number}. {step['name']}" for number, step in enumerate(recipe.steps, 1))]
-    notes: list[Any] = [html.Small(f"{plan.rows:,} rows of {len(plan.sensors):,} sensors")]
+    notes: list[Any] = [
+        html.Small(f"{plan.rows:,} rows of {len(plan.sensors):,} sensor{'s' * (len(plan.sensors) > 1)}")
+    ]
     notes += [html.Small(str(glance.changes)) for glance in preview.glances[1:]]
     notes += [*ui.notes([preview.error] if preview.error else []), *[None] * len(titles)]
     return [

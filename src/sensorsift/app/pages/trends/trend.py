@@ -112,7 +112,7 @@ def _controls(plant: Snapshot, query: Query, found: conditions.Conditions | None
             "rated": show_value(subject.rated) if subject.rated else "",
         }
         for name, text in in_use.items():
-            shown[name]["placeholder"] = text
+            shown[name]["placeholder"] = "" if shown[name]["value"] else text
     return shown
 
 
@@ -159,7 +159,7 @@ def show_trend(query: Query, zoom: list[float] | None) -> tuple[str, str, html.D
         trend_figure(
             raw,
             used,
-            POINTS.get(outcome.method, ""),
+            POINTS.get("published" if trend_words.lacks_driver(outcome) else outcome.method, ""),
             outcome.trend,
             period,
             plant.zone,
