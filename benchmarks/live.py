@@ -23,7 +23,7 @@ from sensorsift.store.database import now
 from tests.programs import Mosquitto, eventually, running
 
 SIGNALS, EVERY = 5000, 10
-MINUTES = int(os.environ.get("MINUTES", "8"))
+MINUTES = int(os.environ.get("MINUTES", "6"))
 
 
 @contextmanager
@@ -70,7 +70,16 @@ def watcher():
         Mosquitto(Path(folder), saves=False) as broker,
         plant(SIGNALS, history) as workspace,
     ):
-        options = ("--db", workspace.db.address, "--mqtt", f"127.0.0.1:{broker.port}", "--topic", "plant")
+        options = (
+            "--db",
+            workspace.db.address,
+            "--tz",
+            "UTC",
+            "--mqtt",
+            f"127.0.0.1:{broker.port}",
+            "--topic",
+            "plant",
+        )
         cores, sender = psutil.Process().cpu_affinity(), mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
         psutil.Process().cpu_affinity(cores[:1])  # the watcher inherits it
         with running("sensorsift", "watch", *options, until="Subscribed") as (process, _):

@@ -86,8 +86,9 @@ class Workspace:
 
         An attached table changes without telling the store, so with one a snapshot lasts a minute.
         """
+        versions = settings.versions(self.db)  # outside the lock, as it waits while the database is away
         with self._turn:
-            versions, last = settings.versions(self.db), self._latest
+            last = self._latest
             if (
                 last is None
                 or last.versions.edition != versions.edition
