@@ -100,6 +100,7 @@ def test_every_ready_recipe_runs_on_a_plant_with_dead_and_patchy_sensors(sift, l
         ('[[steps]]\nname = "variance"\nleast = 1e9', "leaves no column"),
         ("[data]\ntrain_to = 2020-01-01", "has no rows"),
         ('[steps]\nname = "pca"', "Start each step with a line [[steps]]"),
+        ("\n", "It is empty"),
         ("steps = " + "[" * 5000, "not TOML"),
     ],
     ids=lambda text: text[-25:],

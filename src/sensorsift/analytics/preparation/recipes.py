@@ -100,6 +100,8 @@ def parse_recipe(content: bytes) -> Recipe:
         document = tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"This is not TOML in UTF-8: {error}.") from None
+    if not document:
+        raise BadInput("It is empty. Start each step with a line [[steps]].")
     for key in document:
         _choose("part", key, ("title", "data", "steps"))
     steps, data = document.get("steps", []), document.get("data", {})
