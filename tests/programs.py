@@ -208,7 +208,7 @@ def running(*arguments, until, python=sys.executable, **environment):
         echo = None
         try:
             line = next(line for line in process.stderr if until in line or print(line, file=sys.stderr))
-            echo = Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True)
+            echo = Thread(target=sys.__stderr__.writelines, args=[process.stderr], daemon=True)
             echo.start()
             yield process, line
         finally:
