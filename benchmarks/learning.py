@@ -83,7 +83,7 @@ def forecasts(seeds=range(200, 208)):
                 # The raw-trained forecasts are moved to the steady level, so that a mere offset does not count.
                 offset = np.nanmean((steady - raw)[: forecasting.TRAINING_STEPS])
                 for name, own in (("steady windows", steady), ("raw readings", raw + offset)):
-                    predicted = forecasting.learn_and_predict(own, own, forecasting.TRAINING_STEPS, quiet)
+                    predicted = forecasting.learn_and_predict(own, forecasting.TRAINING_STEPS, quiet)
                     scores[method, name].append(
                         r_squared(predicted[unseen], forecasting.ahead_of(steady)[unseen])
                     )

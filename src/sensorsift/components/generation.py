@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from sensorsift.analytics.generation.results import Evidence
-from sensorsift.components.graph import BLUE, GREY, ORANGE, Figure, axis, figure, text
+from sensorsift.components.graph import BLUE, GREY, LEGEND_ABOVE, ORANGE, Figure, axis, figure, text
 from sensorsift.plant.arrays import FloatArray
 
-_LEGEND: dict[str, Any] = {"showlegend": True, "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"}}
+_LEGEND: dict[str, Any] = {"showlegend": True, "legend": LEGEND_ABOVE}
 WIDE_RANGE = 1000
 
 

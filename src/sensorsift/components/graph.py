@@ -15,6 +15,7 @@ ORANGE = "#e8710a"
 RED = "#d9434e"
 GREEN = "#1f9d77"
 PALETTE = (BLUE, ORANGE, GREEN, "#b565a7", "#c9a400", "#4fb3d9", RED, "#8c6d5a", "#6f6fd6", GREY)
+LEGEND_ABOVE = {"orientation": "h", "y": 1, "yanchor": "bottom"}
 
 
 def text(words: str) -> str:

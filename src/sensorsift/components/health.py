@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from sensorsift.analytics.traces.results import Trace
-from sensorsift.components.graph import BLUE, GREEN, GREY, ORANGE, RED, Figure, axis, figure
+from sensorsift.components.graph import BLUE, GREEN, GREY, LEGEND_ABOVE, ORANGE, RED, Figure, axis, figure
 from sensorsift.components.spans import bands
 from sensorsift.components.trace import lane_of, lanes_figure, limit_line, points
 from sensorsift.plant.arrays import FloatArray, IntArray
@@ -88,11 +88,10 @@ def density_figure(
     marks += (
         [dots(place[None], "That moment", size=12, color=ORANGE, symbol="x")] if place is not None else []
     )
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
     return figure(
         marks,
         xaxis=axis("Component 1"),
         yaxis=axis("Density" if flat else "Component 2"),
         showlegend=True,
-        legend=legend,
+        legend=LEGEND_ABOVE,
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from sensorsift.analytics.learning.results import Feedback, Forecast
 from sensorsift.analytics.traces.results import Trace
-from sensorsift.components.graph import BLUE, GREEN, GREY, ORANGE, Figure, axis, figure
+from sensorsift.components.graph import BLUE, GREEN, GREY, LEGEND_ABOVE, ORANGE, Figure, axis, figure
 from sensorsift.components.spans import bands
 from sensorsift.components.trace import Lane, lane_of, lanes_figure, limit_line, points, ribbon
 from sensorsift.plant.sensors import Sensor
@@ -53,7 +53,7 @@ def path_figure(feedback: Feedback) -> Figure:
         ),
         yaxis=axis(range=[0.4, 1.03], fixedrange=True),
         showlegend=True,
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        legend=LEGEND_ABOVE,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from sensorsift.store.blocks import BLOCK_SIZE
+from sensorsift.store.blocks import WHOLE_BLOCK
 from sensorsift.store.schema import block
 
 OVERHEAD = 400
@@ -20,7 +20,7 @@ _KEY = (
     sa.func.substr(block.c.payload, _LENGTH - 3, type_=sa.LargeBinary),
 )
 # Smaller blocks are soon compacted away, and come with the first query.
-_IS_WHOLE = block.c["count"] >= BLOCK_SIZE // 2
+_IS_WHOLE = block.c["count"] >= WHOLE_BLOCK
 
 
 class BlockCache:

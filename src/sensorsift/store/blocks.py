@@ -14,6 +14,7 @@ from sensorsift.errors import StoreUnavailable
 from sensorsift.plant.readings import Readings
 
 BLOCK_SIZE = 2048
+WHOLE_BLOCK = BLOCK_SIZE // 2  # the fewest readings with which a block counts as whole
 
 
 class Codec:

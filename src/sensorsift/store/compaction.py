@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from sensorsift.plant.readings import merge
 from sensorsift.plant.time import DAY
-from sensorsift.store.blocks import BLOCK_SIZE, Codec
+from sensorsift.store.blocks import WHOLE_BLOCK, Codec
 from sensorsift.store.database import Database
 from sensorsift.store.schema import batch, block
 
@@ -61,7 +61,7 @@ def _compact(db: Database, ids: Sequence[int]) -> None:
 
 def _blocks(connection: sa.Connection, sensors: Sequence[int], since: int) -> Sequence[Any]:
     """In time order. Only the small live ones come with their payload."""
-    is_small = batch.c.compacted.is_not(None) & (block.c["count"] < BLOCK_SIZE // 2)
+    is_small = batch.c.compacted.is_not(None) & (block.c["count"] < WHOLE_BLOCK)
     columns = (*block.c[_KEY], block.c["count"].label("size"), batch.c.published, batch.c.compacted)
     query = sa.select(*columns, sa.case((is_small, block.c.payload)).label("payload")).join(batch)
     wanted = (block.c.sensor_id.in_(sensors), block.c.last_time >= since, batch.c.published.is_not(None))
@@ -121,8 +121,8 @@ def _runs(blocks: list[Any], fresh: set[int]) -> Iterator[list[Any]]:
     size = 0
     for cluster in reversed(clusters):
         count = sum(own.size for own in cluster)
-        is_cheap = run and count < BLOCK_SIZE // 2 and count <= max(TINY, LARGER * size)
-        is_whole = len(cluster) == 1 and count >= BLOCK_SIZE // 2
+        is_cheap = run and count < WHOLE_BLOCK and count <= max(TINY, LARGER * size)
+        is_whole = len(cluster) == 1 and count >= WHOLE_BLOCK
         if is_cheap or (not is_whole and any(own.batch_id in fresh for own in cluster)):
             run, size = cluster + run, size + count
         elif run:

@@ -58,10 +58,10 @@ def ahead_of(series: FloatArray) -> FloatArray:
     )
 
 
-def learn_and_predict(inputs: FloatArray, targets: FloatArray, known: int, report: Report) -> FloatArray:
+def learn_and_predict(series: FloatArray, known: int, report: Report) -> FloatArray:
     """Learn from the first `known` steps. Gives a forecast for each row of `ahead_of`."""
-    contexts = np.lib.stride_tricks.sliding_window_view(pd.Series(inputs).ffill().bfill().to_numpy(), CONTEXT)
-    levels, wanted = contexts[:, -CONTEXT // 3 :].mean(axis=1, keepdims=True), ahead_of(targets[:known])[:-1]
+    contexts = np.lib.stride_tricks.sliding_window_view(pd.Series(series).ffill().bfill().to_numpy(), CONTEXT)
+    levels, wanted = contexts[:, -CONTEXT // 3 :].mean(axis=1, keepdims=True), ahead_of(series[:known])[:-1]
     wanted = wanted - levels[: len(wanted)]
     scale = np.sqrt(np.nanmean(wanted**2)) or 1
     contexts = (contexts - levels) / scale
@@ -80,10 +80,10 @@ def forecast(points: Points, report: Report) -> Forecast:
             f"A forecast needs {FEWEST_POINTS} steady windows, spread over every quarter of the period, and has "
             f"{len(points.times):,}. Choose another period."
         )
-    misses = learn_and_predict(past, past, TRAINING_STEPS, lambda share: report(share / 2)) - ahead_of(past)
+    misses = learn_and_predict(past, TRAINING_STEPS, lambda share: report(share / 2)) - ahead_of(past)
     naive = pd.Series(past).ffill().to_numpy()[CONTEXT - 1 :, None] - ahead_of(past)
     unseen = slice(TRAINING_STEPS - CONTEXT, None)
-    values = learn_and_predict(past, past, STEPS, lambda share: report(0.5 + share / 2))[-1]
+    values = learn_and_predict(past, STEPS, lambda share: report(0.5 + share / 2))[-1]
     reach = REACH * np.maximum(_growing_error(misses[unseen]), _growing_error(misses))
     times, (error, naive_error) = (
         edges[:-1] + step // 2,

@@ -70,8 +70,9 @@ def show_page(path: str) -> Component:
     if path not in PAGES:
         return notice("There is no such page. Choose one above.")
     try:
-        set_props("state", {"data": snapshot().state})
-        if path not in ("/data", "/prepare") and not snapshot().sensors:
+        current = snapshot()
+        set_props("state", {"data": current.state})
+        if path not in ("/data", "/prepare") and not current.sensors:
             if path != "/":
                 tell(f"{PAGES[path][0]} has nothing to show until there are readings. Import some here.")
             set_props("address", {"pathname": "/data", "search": ""})
